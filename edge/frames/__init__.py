@@ -1,0 +1,1 @@
+"""Frames: the one pixel type, its reduction to linear RGB, and image files."""

@@ -1,0 +1,60 @@
+"""What an inspection found."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from firmware_bridge.codes import Reason, Verdict
+
+Triple = tuple[float, float, float]
+
+
+@dataclass(frozen=True)
+class RegionReading:
+    """One region against the golden. The signed parts are in the units of `delta_e`."""
+
+    name: str
+    delta_e: float
+    dL: float
+    dC: float
+    dH: float
+    limit: float
+    lab: Triple
+    golden_lab: Triple
+
+
+@dataclass(frozen=True)
+class LightReading:
+    """This light over the golden's, in the middle of the frame."""
+
+    gains: Triple
+    level: float
+    shift: float  # Degrees from the nearest light that the job knows.
+    unevenness: float  # The largest share by which a channel's gain strays from the middle's.
+
+
+@dataclass(frozen=True)
+class Result:
+    """A part passes only if `reason` is None, which has no default so that nobody forgets it."""
+
+    reason: Reason | None
+    message: str = ""
+    delta_e: float | None = None
+    regions: tuple[RegionReading, ...] = ()
+    light: LightReading | None = None
+    colour_near_limit: bool = False
+    light_near_limit: bool = False
+
+    @property
+    def verdict(self) -> Verdict:
+        return Verdict.PASS if self.reason is None else self.reason.verdict
+
+    def as_json(self) -> dict[str, Any]:
+        return {"verdict": self.verdict, **asdict(self)}
+
+
+class Unmeasurable(Exception):
+    """Raised by a step that finds that the inspection cannot go on."""
+
+    def __init__(self, reason: Reason, message: str) -> None:
+        super().__init__(message)
+        self.result = Result(reason, message)

@@ -1,0 +1,1 @@
+"""Estimating the light: Grey-Edge features, the ONNX model and the von Kries correction."""

@@ -1,0 +1,48 @@
+"""Reading and writing whole files. After a power cut a file is the old one or the new one."""
+
+import os
+import secrets
+from pathlib import Path
+
+from edge.errors import InkwatchError
+
+
+def read_file(path: Path, max_bytes: int) -> bytes:
+    try:
+        if not path.is_file():
+            problem = "not a file" if path.exists() else "no such file"
+            raise InkwatchError(f"{path}: {problem}")
+        if path.stat().st_size > max_bytes:
+            raise InkwatchError(f"{path}: larger than the limit of {max_bytes / 1e6:g} MB")
+        return path.read_bytes()
+    except OSError as error:
+        raise InkwatchError(f"{path}: cannot be read: {error.strerror}") from error
+
+
+def write_file(path: Path, content: bytes) -> None:
+    """Create or replace a file atomically, making its folder if need be."""
+    draft = path.parent / f".{secrets.token_hex(6)}.tmp"
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with draft.open("xb") as file:
+                file.write(content)
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+        sync_folder(path.parent)
+    except OSError as error:
+        raise InkwatchError(f"{path}: cannot be written: {error.strerror}") from error
+
+
+def sync_folder(folder: Path) -> None:
+    """Make the renames in a folder durable."""
+    if os.name != "posix":  # Windows cannot open a folder.
+        return
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)

@@ -1,0 +1,1 @@
+"""The shipped ONNX models. README.md here says how the trainer rebuilds them."""

@@ -1,0 +1,1 @@
+"""The workstation side: data sets, the simulator, learners and ONNX export."""
