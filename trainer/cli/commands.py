@@ -1,0 +1,16 @@
+"""The list of subcommands."""
+
+import click
+
+from edge.cli.conventions import Commands
+from trainer.cli.evaluate import evaluate
+from trainer.cli.fit import fit
+from trainer.cli.simulate import simulate
+
+
+@click.group(
+    cls=Commands, commands=[fit, evaluate, simulate], context_settings={"show_default": True}
+)
+@click.version_option(package_name="inkwatch")
+def commands() -> None:
+    """Train and measure the models that estimate the light."""

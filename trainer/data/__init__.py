@@ -1,0 +1,1 @@
+"""Labelled frames: labels.csv, folds, features and pairs."""

@@ -1,0 +1,1 @@
+"""The extreme learning machine, and the parts that it is made of."""

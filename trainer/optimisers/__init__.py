@@ -1,0 +1,1 @@
+"""Population searches, all behind the interface in search.py."""

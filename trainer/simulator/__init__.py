@@ -1,0 +1,1 @@
+"""Printed parts under lamps and cameras, computed from spectra."""
