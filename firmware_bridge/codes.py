@@ -1,6 +1,6 @@
-"""Verdicts and reasons: the word that people and JSON see, and the code that the PLC reads."""
+"""Verdicts, reasons, states and faults: the word that people see, the code that the PLC reads."""
 
-from enum import StrEnum
+from enum import IntEnum, StrEnum
 from typing import Self
 
 
@@ -52,3 +52,44 @@ class Reason(StrEnum):
     LIGHT_OUT_OF_RANGE = "light_out_of_range", 24, "Shield the station, or teach under this light."
     OUT_OF_VIEW = "out_of_view", 25, "Check the guides and the timing of the trigger."
     REFERENCE_LOST = "reference_lost", 26, "Clear and clean the reference patch."
+
+    CHANGING_JOB = "changing_job", 40, "Hold the parts back until the state is ready."
+    STATION_FAULT = "station_fault", 41, "Read the fault register, and mend that fault."
+    LATE_EXPOSURE = "late_exposure", 42, "Space the parts out, or use smaller frames."
+    LATE_RESULT = "late_result", 43, "Slow the line, or stop other programs on the box."
+    NO_FRAME = "no_frame", 44, "Check the camera and its cable."
+    REPEATED_PART_ID = "repeated_part_id", 45, "Count part_id up, and acknowledge every result."
+    INTERNAL_ERROR = "internal_error", 46, "Report it as a bug, with the log."
+
+
+class _Advised(IntEnum):
+    remedy: str
+
+    def __new__(cls, code: int, remedy: str = "") -> Self:
+        member = int.__new__(cls, code)
+        member._value_ = code
+        member.remedy = remedy
+        return member
+
+    @property
+    def word(self) -> str:
+        return self.name.lower()
+
+
+class State(_Advised):
+    """What the box is doing. Only in READY is a trigger inspected."""
+
+    STARTING = 0, "Wait for the job to open."
+    READY = 1, "Send parts."
+    CHANGING_JOB = 2, "Wait for the new job to open."
+    FAULT = 3, "Read the fault register, and mend that fault."
+    WAITING_FOR_RESET = 4, "Write 0 to part_id and ack_id."
+
+
+class Fault(_Advised):
+    """Why the box cannot inspect. Of several faults, the PLC reads the lowest code."""
+
+    JOB = 1, "Teach or restore the job, then write 0 and its number to job_request."
+    CAMERA = 2, "Check the camera and its cable, or the folder of frames."
+    STORAGE = 3, "Free space on the disk of data_dir, and check that it can be written."
+    STALLED = 4, "Check the camera and the disk. If the fault stays, restart the service."

@@ -1,0 +1,1 @@
+"""Cameras: one small protocol, and a module for each source of frames."""

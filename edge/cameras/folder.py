@@ -1,0 +1,40 @@
+"""A folder of image files, played as a camera."""
+
+import time
+from pathlib import Path
+
+from edge.cameras.camera import CameraError, Exposure
+from edge.errors import InkwatchError
+from edge.frames.files import list_images, read_frame
+from edge.frames.frame import Encoding
+
+
+class FolderCamera:
+    """Files go by like parts, in order of name: a trigger that is not inspected uses one too."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._files: list[Path] = []
+        self._lap_start = 0
+
+    def connect(self) -> None:
+        self._files = []
+        try:
+            self._files = list_images(self._folder)
+        except InkwatchError as error:
+            raise CameraError(str(error)) from error
+        if not self._files:
+            raise CameraError(f"{self._folder}: this folder has no PNG, JPEG, TIFF or BMP files")
+
+    def grab(self, sequence: int, encoding: Encoding) -> Exposure:
+        at = time.monotonic()
+        if not self._files:
+            self.connect()
+        elif (played := sequence - self._lap_start) >= len(self._files):
+            self._lap_start = sequence - played % len(self._files)
+            self.connect()
+        file = self._files[(sequence - self._lap_start) % len(self._files)]
+        return Exposure(read_frame(file, encoding), at)
+
+    def close(self) -> None:
+        self._files = []

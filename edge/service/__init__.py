@@ -1,0 +1,1 @@
+"""The service that `inkwatch run` starts: a camera, a job and the PLC, joined in a loop."""

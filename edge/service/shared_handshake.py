@@ -1,0 +1,34 @@
+"""The handshake, shared between threads."""
+
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+
+from firmware_bridge.handshake import Handshake, JobChange, Trigger
+from firmware_bridge.registers import Register, Values
+
+
+class SharedHandshake:
+    """Replies to the PLC need this lock, so nobody holds it over pixels, disks or the log."""
+
+    def __init__(self, handshake: Handshake) -> None:
+        self._handshake = handshake
+        self._written = threading.Condition()
+
+    @contextmanager
+    def locked(self) -> Iterator[Handshake]:
+        with self._written:
+            yield self._handshake
+
+    def read(self) -> Values:
+        with self._written:
+            return self._handshake.read()
+
+    def write(self, values: Mapping[Register, int], now: float) -> None:
+        with self._written:
+            self._handshake.write(values, now)
+            self._written.notify()
+
+    def wait_for_task(self, timeout: float) -> Trigger | JobChange | None:
+        with self._written:
+            return self._written.wait_for(self._handshake.next_task, timeout)

@@ -1,0 +1,95 @@
+"""Finds the box's requests in the bytes of a shared, noisy, perhaps echoing bus. It does no I/O.
+
+The framing is our own because the box must stay silent for other units, recover from noise at
+once, and never answer late, which a general Modbus server does not promise. USB adapters
+hand bytes over in batches, so pauses alone cannot mark frames. Instead, a request counts only if
+it is the last thing heard: a master that has sent anything since is no longer waiting for it.
+"""
+
+from collections.abc import Callable
+
+from firmware_bridge import rtu
+from firmware_bridge.port import Line
+
+BATCH_GAP_S = 0.02  # A pause inside a frame: FTDI adapters hold bytes back for up to 16 ms.
+STALE_S = 0.5  # After this silence, a part of a frame will not be completed; a wide margin.
+ECHO_WINDOW_S = 0.1  # Beyond the wire time: several adapter batches, and below a master's timeout.
+
+
+class Responder:
+    def __init__(
+        self, line: Line, max_reply_delay: float, execute: Callable[[bytes, float], bytes]
+    ) -> None:
+        """`execute` takes a request's message and its time, and gives the reply's message."""
+        self._line = line
+        self._max_reply_delay = max_reply_delay
+        self._execute = execute
+        self._long_gap = max(line.frame_gap, BATCH_GAP_S)
+        self._heard = b""
+        self._burst = b""  # The end of `_heard`, since the last pause that no frame would have.
+        self._heard_at = 0.0
+        self._sent = b""  # The last reply, while its echo may still come.
+        self._sent_at = 0.0
+        self._echoes: bool | None = None  # None until the line has shown it.
+
+    def hear(self, data: bytes, at: float) -> None:
+        if at - self._heard_at >= self._long_gap:
+            self._burst = b""
+        self._heard = (self._heard + data)[-2 * rtu.MAX_FRAME_BYTES :]
+        self._burst = (self._burst + data)[-2 * rtu.MAX_FRAME_BYTES :]
+        self._heard_at = at
+
+    def reply(self, now: float) -> bytes:
+        """What to send, most often nothing. Call it when nothing has come since the last `hear`."""
+        silence = now - self._heard_at
+        if not self._heard or silence < self._line.frame_gap:
+            return b""
+        request = self._last_request()
+        if not request:
+            if silence > STALE_S or self._heard == self._sent or self._is_foreign_frame():
+                self._forget(self._heard)
+            return b""
+        # Straight after unknown bytes, this may be the middle of another unit's frame.
+        if len(request) < len(self._burst) and silence < self._long_gap:
+            return b""
+        before = self._heard[: -len(request)]
+        is_echo = request == self._sent and request not in before and self._expects_echo()
+        if self._echoes is None and self._sent not in (b"", request) and not before:
+            self._echoes = False
+        self._forget(before)
+        # A late request is not carried out either: its trigger would photograph the next part.
+        if is_echo or silence > self._max_reply_delay:
+            return b""
+        message = self._execute(rtu.message_of(request), self._heard_at)
+        self._sent, self._sent_at = rtu.seal(self._line.unit, message), now
+        return self._sent
+
+    def _last_request(self) -> bytes:
+        if self._is_foreign_frame():
+            return b""
+        heard, unit = self._heard, self._line.unit
+        for start, byte in enumerate(heard):
+            if byte == unit and rtu.is_supported_request(heard[start:]):
+                return heard[start:]
+        # The length of an unsupported request is unknown, so it must stand alone.
+        for frame in (self._burst, heard.removeprefix(self._sent)):
+            if rtu.is_intact(frame) and frame[0] == unit:
+                function = frame[1]
+                if 0 < function < rtu.EXCEPTION_BIT and function not in rtu.SUPPORTED:
+                    return frame
+        return b""
+
+    def _is_foreign_frame(self) -> bool:
+        return rtu.is_intact(self._burst) and self._burst[0] != self._line.unit
+
+    def _expects_echo(self) -> bool:
+        """Function 6's reply equals its request, so its echo looks like a repeat."""
+        if self._echoes is not None:
+            return self._echoes
+        window = len(self._sent) * self._line.byte_time + ECHO_WINDOW_S
+        return self._heard_at - self._sent_at <= window
+
+    def _forget(self, not_a_request: bytes) -> None:
+        if self._sent and self._sent in not_a_request and self._sent[1] != rtu.Function.WRITE_ONE:
+            self._echoes = True
+        self._heard = self._burst = self._sent = b""
