@@ -1,0 +1,237 @@
+"""The service in a thread, on a pseudo-terminal, with a job that reads a frame's first pixel."""
+
+import shutil
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+
+import numpy as np
+import pytest
+from pymodbus.client import ModbusSerialClient
+
+from edge.errors import InkwatchError
+from edge.frames.files import write_image
+from edge.frames.frame import Encoding
+from edge.inspection.result import Result
+from edge.service.loop import make_camera, serve
+from edge.service.memory import read_memory
+from edge.service.station import read_station
+from firmware_bridge.codes import Fault, Reason, State, Verdict
+from firmware_bridge.errors import LinkError
+from firmware_bridge.registers import STATUS, Flag
+from firmware_bridge.registers import Register as R
+from firmware_bridge.simulated_plc import SimulatedPlc
+from firmware_bridge.virtual_line import VirtualLine
+
+GOOD, BAD, BUG, SLOW = range(4)
+
+
+class Bench:
+    encoding = Encoding.SRGB
+
+    def __init__(self, folder, station_file):
+        self.folder = folder
+        self.station_file = station_file
+        self.jobs = {"1", "2"}
+        self.busy, self.release = threading.Event(), threading.Event()
+
+    def open_job(self, folder):
+        if folder.name not in self.jobs:
+            raise InkwatchError(f"{folder}: no such job")
+        return self
+
+    def inspect(self, frame):
+        kind = frame.pixels[0, 0, 0]
+        if kind == BUG:
+            raise ZeroDivisionError
+        if kind == BAD:
+            return Result(Reason.COLOUR, "too red", delta_e=6.5)
+        if kind == SLOW:
+            self.busy.set()
+            self.release.wait()
+        return Result(None, delta_e=1.9, colour_near_limit=True)
+
+    def load(self, *kinds):
+        for index, kind in enumerate(kinds):
+            write_image(self.folder / f"frames/{index}.png", np.full((16, 16, 3), kind, np.uint8))
+
+    def serve(self, should_stop, **settings):
+        station = read_station(self.station_file(**settings))
+        serve(station, make_camera(station.camera), self.open_job, should_stop)
+
+    @contextmanager
+    def running(self, **settings):
+        stop, started = threading.Event(), threading.Event()
+
+        def should_stop():
+            started.set()
+            return stop.is_set()
+
+        with ThreadPoolExecutor() as pool:
+            service = pool.submit(self.serve, should_stop, **settings)
+            service.add_done_callback(lambda _: started.set())
+            started.wait()
+            try:
+                yield
+            finally:
+                stop.set()
+                self.release.set()
+                service.result()
+
+
+class Client(ModbusSerialClient):
+    """pymodbus as a master that shares no code with the box."""
+
+    def __init__(self, cable):
+        super().__init__(cable.plc.port, baudrate=19200, parity="N", timeout=1, retries=20)
+
+    def status(self):
+        return dict(zip(STATUS, self.read_input_registers(100, count=16).registers, strict=True))
+
+    def shows(self, **expected):
+        status = self.status()
+        return all(status[R[name.upper()]] == value for name, value in expected.items())
+
+
+@pytest.fixture
+def bench(tmp_path, station_file):
+    bench = Bench(tmp_path, station_file)
+    bench.load(GOOD)
+    return bench
+
+
+def test_each_part_gets_its_own_verdict(bench, cable, caplog):
+    caplog.set_level("INFO")
+    bench.load(GOOD, BAD, BUG, GOOD)
+    (bench.folder / "frames/3.png").write_bytes(b"text")
+    with bench.running(), SimulatedPlc(cable.plc) as plc:
+        plc.connect()
+        reports = [plc.present(30) for _ in range(5)]
+    assert [(r.part_id, r.accepted, r.verdict, r.reason, r.delta_e) for r in reports] == [
+        (1, True, Verdict.PASS, None, 1.9),
+        (2, False, Verdict.REJECT, Reason.COLOUR, 6.5),
+        (3, False, Verdict.NOT_INSPECTED, Reason.INTERNAL_ERROR, None),
+        (4, False, Verdict.NOT_INSPECTED, Reason.UNREADABLE_IMAGE, None),
+        (5, True, Verdict.PASS, None, 1.9),
+    ]
+    assert reports[0].flags == Flag.COLOUR_NEAR_LIMIT
+    assert "part 2: reject (colour): too red" in caplog.text
+
+
+def test_pymodbus_can_use_all_four_functions(bench, cable, wait_for):
+    with bench.running(), Client(cable) as client:
+        wait_for(lambda: client.shows(state=State.WAITING_FOR_RESET))
+        client.write_register(R.PART_ID, 0)
+        client.write_registers(R.PART_ID, [32767, 0, 1, 9, 44, 120])
+        wait_for(lambda: client.shows(result_id=32767, verdict=1, delta_e=190, passed=1))
+        assert client.read_holding_registers(0, count=6).registers == [32767, 0, 1, 9, 44, 120]
+        assert client.read_holding_registers(116).exception_code == 2
+        assert client.read_coils(0).exception_code == 1
+
+
+def test_the_plc_is_answered_during_an_inspection_and_can_cancel_it(bench, cable, wait_for):
+    bench.load(SLOW, BAD)
+    with bench.running(), Client(cable) as client:
+        client.write_register(R.PART_ID, 0)
+        wait_for(lambda: client.shows(state=State.READY))
+        client.write_register(R.PART_ID, 1)
+        wait_for(bench.busy.is_set)
+        client.write_register(R.PART_ID, 0)
+        client.write_register(R.PART_ID, 1)
+        bench.release.set()
+        wait_for(lambda: client.shows(result_id=1))
+        assert client.shows(verdict=2, passed=0)
+
+
+def test_a_hung_inspection_is_a_fault_and_stops_the_heartbeat(bench, cable, wait_for):
+    bench.load(SLOW)
+    delays = {"max_exposure_delay_ms": 1000, "max_result_delay_ms": 1000}
+    with bench.running(**delays), Client(cable) as client:
+        client.write_register(R.PART_ID, 0)
+        wait_for(lambda: client.shows(state=State.READY))
+        client.write_register(R.PART_ID, 1)
+        wait_for(lambda: client.shows(state=State.FAULT, fault=Fault.STALLED, result_id=1))
+        stuck = client.status()[R.HEARTBEAT]
+        assert all(client.shows(heartbeat=stuck) for _ in range(30))
+        bench.release.set()
+        wait_for(lambda: client.shows(state=State.READY) and not client.shows(heartbeat=stuck))
+        assert client.shows(verdict=3, passed=0)
+
+
+def test_the_last_job_requested_survives_a_restart_even_if_it_failed(bench, cable):
+    with bench.running(), SimulatedPlc(cable.plc) as plc:
+        plc.change_job(2)
+        assert plc.present(30).job == 2
+        with pytest.raises(LinkError, match="job fault"):
+            plc.change_job(3)
+        assert plc.present(30).reason is Reason.STATION_FAULT
+    memory = read_memory(bench.folder / "data")
+    assert (memory.job, memory.boot_count) == (3, 1)
+
+
+def test_a_job_lost_after_the_first_start_is_a_fault_that_the_plc_can_mend(bench, cable, wait_for):
+    bench.serve(lambda: True, job=2)
+    bench.jobs.remove("2")
+    with bench.running(job=1), Client(cable) as client:
+        client.write_register(R.PART_ID, 0)
+        wait_for(lambda: client.shows(state=State.FAULT, fault=Fault.JOB, job=0, boot_count=2))
+        bench.jobs.add("2")
+        client.write_register(R.JOB_REQUEST, 2)
+        wait_for(lambda: client.shows(state=State.READY, fault=0, job=2))
+
+
+def test_a_part_in_flight_over_a_restart_stays_a_reject(bench, cable):
+    with SimulatedPlc(cable.plc) as plc:
+        with bench.running():
+            plc.connect()
+        with bench.running():
+            lost = plc.present(30)
+            plc.connect()
+            after = plc.present(30)
+    assert (lost.part_id, lost.accepted, after.part_id, after.accepted) == (1, False, 2, True)
+
+
+def test_a_missing_job_at_the_first_start_is_an_error_and_is_not_remembered(bench):
+    with pytest.raises(InkwatchError, match="no such job"):
+        bench.serve(lambda: True, job=3)
+    assert read_memory(bench.folder / "data") is None
+
+
+@pytest.mark.parametrize("content", ["", "job = ", "format = 2\nboot_count = 1\njob = 1"])
+def test_damaged_state_is_an_error_and_is_left_as_it_is(bench, content):
+    bench.serve(lambda: True)
+    path = bench.folder / "data/state.toml"
+    path.write_text(content, encoding="utf-8")
+    with pytest.raises(InkwatchError, match=r"state\.toml.*delete it"):
+        bench.serve(lambda: True)
+    assert path.read_text(encoding="utf-8") == content
+
+
+def test_camera_and_storage_faults_clear_with_their_causes(bench, cable, wait_for):
+    with bench.running(), Client(cable) as client:
+        client.write_register(R.PART_ID, 0)
+        wait_for(lambda: client.shows(state=State.READY))
+        shutil.rmtree(bench.folder / "frames")
+        for part_id in (1, 2):
+            client.write_register(R.PART_ID, part_id)
+        wait_for(lambda: client.shows(state=State.FAULT, fault=Fault.CAMERA, not_inspected=2))
+        bench.load(GOOD)
+        wait_for(lambda: client.shows(state=State.READY))
+
+        state = bench.folder / "data/state.toml"
+        state.unlink()
+        state.mkdir()
+        client.write_register(R.JOB_REQUEST, 2)
+        wait_for(lambda: client.shows(state=State.FAULT, fault=Fault.STORAGE))
+        state.rmdir()
+        wait_for(lambda: client.shows(state=State.READY, job=2))
+        assert read_memory(state.parent).job == 2
+
+
+def test_an_adapter_may_come_back_under_another_name(bench, cable):
+    with bench.running(), VirtualLine() as other, SimulatedPlc(other.plc) as plc:
+        (bench.folder / "port").unlink()
+        cable.close()
+        (bench.folder / "port").symlink_to(other.box.port)
+        plc.connect()
+        assert plc.present(30).accepted

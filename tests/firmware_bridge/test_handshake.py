@@ -1,0 +1,220 @@
+import math
+
+import pytest
+
+from firmware_bridge.codes import Fault, Reason, State, Verdict
+from firmware_bridge.handshake import QUEUE_LENGTH, Deadlines, Handshake, JobChange, Outcome
+from firmware_bridge.registers import Flag, encode_delta_e, next_part_id
+from firmware_bridge.registers import Register as R
+
+GOOD = Outcome(None, delta_e=0.42)
+BAD = Outcome(Reason.COLOUR, delta_e=5.0)
+
+
+def new_box():
+    return Handshake(job=1, boot_count=7, deadlines=Deadlines(exposure=0.1, result=1.0))
+
+
+def open_job(box, job, opened=True):
+    assert box.next_task() == JobChange(job)
+    box.finish_job_change(opened)
+
+
+def write(box, now=0.0, **values):
+    box.write({R[name.upper()]: value for name, value in values.items()}, now)
+
+
+def inspect(box, outcome):
+    trigger = box.next_task()
+    assert box.exposed(trigger, trigger.at)
+    box.finish(trigger, outcome, trigger.at)
+
+
+def result(box):
+    values = box.read()
+    return values[R.RESULT_ID], values[R.VERDICT], values[R.REASON]
+
+
+def not_inspected(part_id, reason):
+    return part_id, Verdict.NOT_INSPECTED.code, reason.code
+
+
+@pytest.fixture
+def box():
+    box = new_box()
+    open_job(box, 1)
+    write(box, part_id=0)
+    return box
+
+
+def test_no_trigger_is_taken_before_the_reset():
+    box = new_box()
+    assert box.state is State.STARTING
+    open_job(box, 1)
+    write(box, part_id=9)
+    assert (box.state, box.next_task(), result(box)) == (State.WAITING_FOR_RESET, None, (0, 0, 0))
+    write(box, part_id=0)
+    assert (box.state, box.next_task()) == (State.READY, None)
+
+
+def test_a_box_in_fault_still_asks_for_its_reset():
+    box = new_box()
+    open_job(box, 1, opened=False)
+    assert box.state is State.WAITING_FOR_RESET
+    write(box, part_id=0)
+    assert (box.state, box.read()[R.FAULT], box.read()[R.JOB]) == (State.FAULT, Fault.JOB, 0)
+
+
+def test_a_result_fills_the_status_block(box):
+    write(box, part_id=12)
+    inspect(box, Outcome(None, delta_e=1.87, colour_near_limit=True, light_near_limit=True))
+    values = box.read()
+    block = [values[R(address)] for address in range(100, 116)]
+    assert block == [1, 1, 0, 7, 1, 12, 1, 0, 187, 1, 0b101, 0, 1, 0, 0, 0]
+
+
+def test_cyclic_writes_act_once(box):
+    for _ in range(3):
+        write(box, part_id=1, ack_id=0, job_request=1)
+    inspect(box, GOOD)
+    assert box.next_task() is None
+
+
+def test_only_a_new_matching_acknowledgement_removes_a_result(box):
+    write(box, part_id=1, ack_id=1)
+    inspect(box, GOOD)
+    for ack_id in (1, 2, 0):
+        write(box, ack_id=ack_id)
+        assert result(box) == (1, 1, 0)
+    write(box, ack_id=1)
+    assert result(box) == (0, 0, 0)
+
+
+def test_the_first_part_after_a_reset_can_be_acknowledged_with_the_last_number(box):
+    for _ in range(2):
+        write(box, part_id=1)
+        inspect(box, GOOD)
+        write(box, ack_id=1)
+        assert result(box) == (0, 0, 0)
+        write(box, part_id=0)
+
+
+def test_lot_and_job_of_a_request_apply_to_its_part(box):
+    write(box, part_id=1, lot=4, position=250)
+    trigger = box.next_task()
+    assert (trigger.lot, trigger.position) == (4, 250)
+    box.finish(trigger, BAD, 0)
+    write(box, part_id=2, ack_id=1, job_request=2)
+    assert result(box) == not_inspected(2, Reason.CHANGING_JOB)
+
+
+def test_a_cancelled_pass_does_not_clear_a_new_part_of_the_same_number(box):
+    write(box, part_id=1)
+    old = box.next_task()
+    box.exposed(old, 0)
+    write(box, part_id=0)
+    write(box, part_id=1)
+    box.finish(old, GOOD, 0)
+    assert result(box) == (0, 0, 0)
+    inspect(box, BAD)
+    assert result(box) == (1, 2, Reason.COLOUR.code)
+
+
+def test_a_repeated_number_withdraws_the_waiting_pass(box):
+    for part_id in (5, 6):
+        write(box, part_id=part_id)
+        inspect(box, GOOD)
+    write(box, part_id=5)
+    repeated = not_inspected(5, Reason.REPEATED_PART_ID)
+    for expected in (repeated, (6, 1, 0), repeated):
+        assert result(box) == expected
+        write(box, ack_id=expected[0])
+    assert (box.read()[R.PASSED], box.read()[R.NOT_INSPECTED]) == (2, 1)
+
+
+def test_a_full_queue_drops_the_newest_and_says_so_until_it_is_empty(box):
+    assert QUEUE_LENGTH >= 32
+    for part_id in range(1, QUEUE_LENGTH + 3):
+        write(box, part_id=part_id)
+    assert box.read()[R.DROPPED] == 2
+    for part_id in range(1, QUEUE_LENGTH + 1):
+        inspect(box, GOOD)
+        assert (result(box)[0], box.read()[R.FLAGS]) == (part_id, Flag.RESULTS_DROPPED)
+        write(box, ack_id=part_id)
+    assert (box.next_task(), box.read()[R.FLAGS]) == (None, 0)
+
+
+def test_an_acknowledgement_makes_room_for_the_part_in_its_request(box):
+    for part_id in range(1, QUEUE_LENGTH + 1):
+        write(box, part_id=part_id)
+    inspect(box, GOOD)
+    write(box, part_id=999, ack_id=1)
+    assert box.read()[R.DROPPED] == 0
+
+
+def test_parts_triggered_before_a_job_change_keep_their_job(box):
+    write(box, part_id=1)
+    write(box, job_request=2)
+    assert box.state is State.CHANGING_JOB
+    inspect(box, GOOD)
+    open_job(box, 2)
+    assert (box.read()[R.RESULT_JOB], box.read()[R.JOB], box.state) == (1, 2, State.READY)
+
+
+def test_a_failed_job_change_is_a_fault_until_one_succeeds(box):
+    write(box, job_request=2)
+    open_job(box, 2, opened=False)
+    write(box, part_id=0)
+    write(box, part_id=1, job_request=2)
+    assert (box.next_task(), result(box)) == (None, not_inspected(1, Reason.STATION_FAULT))
+    write(box, job_request=1)
+    open_job(box, 1)
+    assert (box.state, box.read()[R.FAULT]) == (State.READY, 0)
+
+
+def test_a_reset_does_not_cancel_a_job_change(box):
+    write(box, part_id=0, job_request=2)
+    open_job(box, 2)
+
+
+@pytest.mark.parametrize("exposed_at", [9.99, 10.11])
+def test_a_frame_from_before_the_trigger_or_long_after_is_not_inspected(box, exposed_at):
+    write(box, now=10, part_id=1)
+    trigger = box.next_task()
+    assert not box.exposed(trigger, exposed_at)
+    box.finish(trigger, GOOD, 10.2)
+    assert result(box) == not_inspected(1, Reason.LATE_EXPOSURE)
+
+
+def test_a_late_pass_is_not_a_pass(box):
+    write(box, part_id=1)
+    trigger = box.next_task()
+    box.exposed(trigger, 0)
+    box.finish(trigger, GOOD, 1.01)
+    assert result(box) == not_inspected(1, Reason.LATE_RESULT)
+
+
+@pytest.mark.parametrize("delta_e", [None, math.nan, math.inf, -1.0])
+def test_a_pass_needs_a_measurement(box, delta_e):
+    write(box, part_id=1)
+    inspect(box, Outcome(None, delta_e=delta_e))
+    assert result(box) == not_inspected(1, Reason.INTERNAL_ERROR)
+    assert box.read()[R.DELTA_E] == 32767
+
+
+def test_numbers_wrap_within_a_signed_int(box):
+    box.set_fault(Fault.CAMERA, True)
+    part_id = 0
+    for _ in range(32768):
+        box.beat()
+        write(box, ack_id=part_id, part_id=(part_id := next_part_id(part_id)))
+    assert (part_id, box.read()[R.NOT_INSPECTED], box.read()[R.HEARTBEAT]) == (1, 0, 0)
+    assert encode_delta_e(1e308) == 32766
+
+
+def test_a_silent_plc_is_noticed_but_is_no_fault(box):
+    assert not box.plc_is_silent(100)
+    write(box, now=100, plc_heartbeat=1)
+    write(box, now=110, plc_heartbeat=1)
+    assert (box.plc_is_silent(101), box.plc_is_silent(110)) == (False, True)
+    assert box.state is State.READY
