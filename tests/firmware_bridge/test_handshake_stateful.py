@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from hypothesis import settings
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
+from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
 from firmware_bridge.codes import Fault, Reason, State, Verdict
 from firmware_bridge.handshake import QUEUE_LENGTH, Deadlines, Handshake, JobChange, Outcome
@@ -41,6 +41,11 @@ class Line(RuleBasedStateMachine):
         self.exposed_at = None
         self.next_fresh_id = 100
 
+    @initialize(running=st.sampled_from([True, True, True, False]))
+    def start(self, running):
+        if running:
+            self.reset()
+
     @rule()
     def reset(self):
         self.box.write({R.PART_ID: 0, R.ACK_ID: 0}, self.now)
@@ -64,6 +69,23 @@ class Line(RuleBasedStateMachine):
             self.dropped += 1
         if start_work and self.task is None:
             self.work(True)
+
+    @precondition(lambda self: self.task and self.owed)
+    @rule(good=st.booleans())
+    def restart_and_count_from_the_same_number(self, good):
+        part_id = self.owed[0].part_id
+        self.reset()
+        self.trigger(part_id, good, False)
+        self.work(True)
+
+    @precondition(lambda self: self.task is None)
+    @rule(part_id=st.integers(1, 3), before=st.integers(0, 3), during=st.integers(0, 6))
+    def inspect_a_good_part_slowly(self, part_id, before, during):
+        self.trigger(part_id, True, False)
+        self.now += before
+        self.work(True)
+        self.now += during
+        self.work(True)
 
     @rule(count=st.integers(10, 40))
     def flood(self, count):
@@ -131,6 +153,9 @@ class Line(RuleBasedStateMachine):
         assert (values[R.VERDICT] == Verdict.PASS.code) == should_pass
         if should_pass:
             assert (values[R.RESULT_JOB], values[R.REASON]) == (oldest.job, 0)
+        if values[R.VERDICT] == Verdict.REJECT.code:
+            assert not oldest.good
+        assert values[R.REASON] != Reason.INTERNAL_ERROR.code
         assert values[R.DROPPED] == self.dropped
         assert all(0 <= value <= MAX_VALUE for value in values.values())
 

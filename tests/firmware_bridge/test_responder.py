@@ -121,6 +121,13 @@ def test_an_echo_is_never_answered(first, piece):
         assert bus.send(reply, piece) == b""
 
 
+def test_on_a_line_known_to_echo_a_slow_echo_is_still_an_echo():
+    bus = Bus()
+    bus.send(bus.send(READ_VERSION))
+    assert bus.send(SET_LOT, then_wait=0.15) == SET_LOT
+    assert bus.send(SET_LOT) == b""
+
+
 def test_an_echo_and_the_next_request_may_come_together():
     bus = Bus()
     assert bus.send(SET_LOT) == SET_LOT
