@@ -70,13 +70,12 @@ class Line(RuleBasedStateMachine):
         if start_work and self.task is None:
             self.work(True)
 
-    @precondition(lambda self: self.task and self.owed)
-    @rule(good=st.booleans())
-    def restart_and_count_from_the_same_number(self, good):
-        part_id = self.owed[0].part_id
-        self.reset()
-        self.trigger(part_id, good, False)
-        self.work(True)
+    @rule(first_good=st.booleans(), second_good=st.booleans())
+    def restart_twice_and_count_from_one(self, first_good, second_good):
+        for good in (first_good, second_good):
+            self.reset()
+            self.trigger(1, good, False)
+            self.work(True)
 
     @precondition(lambda self: self.task is None)
     @rule(part_id=st.integers(1, 3), before=st.integers(0, 3), during=st.integers(0, 6))
