@@ -13,6 +13,7 @@ from skimage import data
 
 from edge.frames.files import write_image
 from firmware_bridge.codes import Reason, State
+from firmware_bridge.errors import LinkError
 from firmware_bridge.registers import Register as R
 from firmware_bridge.simulated_plc import SimulatedPlc
 
@@ -106,3 +107,19 @@ def test_a_wrong_set_up_ends_with_one_line_and_status_2(config, station_file, se
         _, log = run.communicate(timeout=30)
     assert (run.returncode, log.count("\n")) == (2, 1)
     assert message in log
+
+
+def test_a_damaged_job_passes_nothing_at_a_later_start_or_a_first(config, cable):
+    with service(config) as run, SimulatedPlc(cable.plc) as plc:
+        plc.connect(give_up=lambda: run.poll() is not None)
+    (model,) = (config.parent / "data/jobs/1").rglob("*.onnx")
+    model.write_bytes(model.read_bytes()[:100])
+    with service(config) as run, SimulatedPlc(cable.plc) as plc:
+        with pytest.raises(LinkError, match="job fault"):
+            plc.connect(give_up=lambda: run.poll() is not None)
+        assert plc.present(30).reason is Reason.STATION_FAULT
+    (config.parent / "data/state.toml").unlink()
+    with service(config) as run:
+        _, log = run.communicate(timeout=30)
+    assert (run.returncode, log.count("\n")) == (2, 1)
+    assert model.name in log
