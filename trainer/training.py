@@ -3,7 +3,6 @@
 from dataclasses import asdict, dataclass
 from importlib.metadata import version
 
-import numpy as np
 from threadpoolctl import threadpool_limits
 
 from edge.light.model import Kind, ModelCard
@@ -32,10 +31,7 @@ class Recipe:
 
 
 def train(dataset: Dataset, recipe: Recipe, show_progress: bool = False) -> bytes:
-    if recipe.kind == "relative":
-        examples = relative_examples(dataset, np.random.default_rng(recipe.seed))
-    else:
-        examples = blind_examples(dataset)
+    examples = relative_examples(dataset) if recipe.kind == "relative" else blind_examples(dataset)
     machine = _machine(recipe, show_progress)
     # Sums round differently with each count of threads, and the search magnifies the difference.
     with threadpool_limits(1):

@@ -4,7 +4,7 @@ import numpy as np
 from sklearn.base import clone
 from sklearn.model_selection import ParameterGrid
 
-from trainer.data.examples import NO_GROUP, Examples
+from trainer.data.examples import Examples
 from trainer.learners.relm import RELM
 
 # Gentlest first. Hundreds of frames want a machine that is almost linear; thousands can afford
@@ -15,9 +15,8 @@ TUNING_FOLDS = 4
 
 def choose_scaling(machine: RELM, examples: Examples) -> dict[str, float]:
     """The parameters with the least error on groups left out, tried without the search."""
-    from_frames = examples.groups != NO_GROUP
     names, groups = np.unique(examples.groups, return_inverse=True)
-    if np.count_nonzero(names != NO_GROUP) < TUNING_FOLDS:
+    if len(names) < TUNING_FOLDS:
         return dict(SCALINGS[0])
     features, targets, weights = examples.features, examples.targets, examples.weights
 
@@ -25,7 +24,7 @@ def choose_scaling(machine: RELM, examples: Examples) -> dict[str, float]:
         candidate = clone(machine).set_params(search=None, **scaling)
         total = 0.0
         for fold in range(TUNING_FOLDS):
-            held = from_frames & (groups % TUNING_FOLDS == fold)
+            held = groups % TUNING_FOLDS == fold
             candidate.fit(features[~held], targets[~held], weights[~held])
             misses = candidate.predict(features[held]) - targets[held]
             total += weights[held] @ np.square(misses).sum(axis=1)

@@ -26,7 +26,8 @@ class FeatureGrid(Settings):
     """Which estimates a model takes. Scales are in pixels, so the size belongs to the grid."""
 
     long_side: int = Field(default=76, ge=16, le=1024)
-    scales: tuple[NonNegativeFloat, ...] = Field(default=(1.0, 2.0), min_length=1, max_length=8)
+    # Reducing a frame has blurred it already, and more blur dims its small highlights.
+    scales: tuple[NonNegativeFloat, ...] = Field(default=(0.0,), min_length=1, max_length=8)
     orders: tuple[Literal[0, 1, 2], ...] = Field(default=(0, 1, 2), min_length=1, max_length=3)
     norms: tuple[PositiveInt | Literal["inf"], ...] = Field(
         default=(1, 2, 6, "inf"), min_length=1, max_length=8

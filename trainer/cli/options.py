@@ -37,6 +37,14 @@ _TRAINING_OPTIONS = (
     click.option("--relative", is_flag=True, help="Estimate the light against a golden's."),
     linear_option,
     seed_option,
+    click.option(
+        "--scale",
+        "scales",
+        type=click.IntRange(0, 7),
+        multiple=True,
+        default=[int(scale) for scale in FeatureGrid().scales],
+        help="Blur before the features, in pixels of the reduced frame. Repeat it for several.",
+    ),
     _count_option("--nodes", Recipe.nodes, 5000, "Nodes in the hidden layer."),
     click.option("-C", "C", default=Recipe.C, callback=_positive, help="Less is smoother."),
     _count_option("--agents", Recipe.agents, 1000, "Agents of the search."),
@@ -50,8 +58,10 @@ def training_options(command: Command) -> Command:
     return command
 
 
-def prepare(folder: Path, relative: bool, linear: bool, **settings: Any) -> tuple[Dataset, Recipe]:
+def prepare(
+    folder: Path, relative: bool, linear: bool, scales: tuple[int, ...], **settings: Any
+) -> tuple[Dataset, Recipe]:
     """What the values of `training_options` ask for."""
     recipe = Recipe("relative" if relative else "blind", **settings)
-    encoding = Encoding.of(linear)
-    return load_dataset(folder, recipe.kind, encoding, FeatureGrid(), show_progress=True), recipe
+    grid = FeatureGrid(scales=tuple(sorted(set(scales))))
+    return load_dataset(folder, recipe.kind, Encoding.of(linear), grid, show_progress=True), recipe

@@ -61,13 +61,14 @@ class RELM(MultiOutputMixin, RegressorMixin, BaseEstimator):  # type: ignore[mis
         self.beta_ = beta.reshape(self.nodes, *y.shape[1:])
         return self
 
-    def transform_to_hidden(self, X: Array) -> Array:
+    def hidden_outputs(self, X: Array) -> Array:
+        """H: one row for each row of X, one column for each node."""
         check_is_fitted(self)
         X = validate_data(self, X, dtype=np.float64, reset=False)
         return self.hidden_.apply(self.scaling_.apply(X))
 
     def predict(self, X: Array) -> Array:
-        predicted: Array = self.transform_to_hidden(X) @ self.beta_
+        predicted: Array = self.hidden_outputs(X) @ self.beta_
         return predicted
 
     def _objective(

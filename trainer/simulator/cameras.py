@@ -29,6 +29,10 @@ class Camera:
         rgb: Array = self.matrix @ (lamp @ self.sensitivities)
         return rgb
 
+    def with_gains(self, gains: Array) -> "Camera":
+        """A camera whose frames are this one's times these gains."""
+        return Camera(self.sensitivities, gains[:, None] * self.matrix)
+
 
 def draw_camera(rng: np.random.Generator, balance: Spectrum, developed: bool) -> Camera:
     """A camera that sees a white under the lamp `balance` as (1, 1, 1): raw, or in sRGB."""

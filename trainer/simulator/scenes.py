@@ -22,7 +22,7 @@ from trainer.simulator.spectra import Spectrum
 FRAME_SIZE = (152, 114)  # Twice the size at which features are taken.
 # A light's weakest channel over its strongest. Illuminant A in sRGB has 0.13; far below that, a
 # channel holds little but noise.
-MIN_CHANNEL_RATIO = 0.07
+MIN_CHANNEL_RATIO = 0.05
 
 # Endless frames of one design, each with the RGB of its light.
 Scene = Callable[[np.random.Generator], Iterator[tuple[Frame, Array]]]
@@ -39,6 +39,8 @@ def station(rng: np.random.Generator) -> Iterator[tuple[Frame, Array]]:
     view = View(camera, FRAME_SIZE, belt, rng.uniform(0, 0.3))
     artwork = draw_artwork(rng, style, _sheet_size(rng, 0.65, 0.92) if on_belt else FRAME_SIZE)
     inks = draw_pigments(rng) if style == "picture" and rng.random() < 0.5 else draw_inks(rng)
+    if rng.random() < 0.2:
+        yield from _under_gains(rng, view, artwork, inks, Lighting(balance))
     # Inspection aligns a frame to its golden; `correct --golden` does not.
     shift, turn = (0.001, 0.1) if rng.random() < 0.8 else (0.025, 1.5)
     while True:
@@ -50,32 +52,44 @@ def station(rng: np.random.Generator) -> Iterator[tuple[Frame, Array]]:
             yield frame, camera.light(lighting.mean)
 
 
+def _under_gains(
+    rng: np.random.Generator, view: View, artwork: Array, inks: InkSet, lighting: Lighting
+) -> Iterator[tuple[Frame, Array]]:
+    """One part times gains of any hue, which lamps alone would not give: they vary in warmth."""
+    while True:
+        camera = view.camera.with_gains(np.exp(rng.uniform(-1, 1, 3) * rng.random()))
+        frame = photograph(rng, replace(view, camera=camera), artwork, inks, lighting, Pose())
+        yield frame, camera.light(lighting.mean)
+
+
 def snapshots(rng: np.random.Generator) -> Iterator[tuple[Frame, Array]]:
     """Prints and coloured things on any ground, by cameras with a right or wrong white balance."""
-    style = _draw_style(rng, label=0.35, bleed=0.25, picture=0.4)
+    style = _draw_style(rng, label=0.5, bleed=0.1, picture=0.4)
     on_ground = rng.random() < 0.65
     artwork = draw_artwork(rng, style, _sheet_size(rng, 0.35, 0.9) if on_ground else FRAME_SIZE)
     while True:
         inks = draw_pigments(rng) if rng.random() < 0.55 else draw_inks(rng)
-        lamp = mix(draw_lamp(rng), draw_lamp(rng), rng.random() ** 3)
+        lamp = warm(mix(draw_lamp(rng), draw_lamp(rng), rng.random() ** 3), rng.normal(10, 45))
         camera = _snapshot_camera(rng, lamp)
         lighting = _draw_lighting(rng, lamp, uneven=0.5, most=0.5)
         if _can_see(camera, lighting):
             ground = draw_surface(rng) * rng.uniform(0.1, 1) if on_ground else None
             view = View(camera, FRAME_SIZE, ground, rng.uniform(0, 0.5))
             pose, exposure = Pose.random(rng, 0.1, 20), rng.uniform(0.4, 1.25)
-            frame = photograph(rng, view, artwork, inks, lighting, pose, exposure)
+            frame = photograph(
+                rng, view, _with_whites(rng, artwork), inks, lighting, pose, exposure
+            )
             yield frame, camera.light(lighting.mean)
 
 
 def _snapshot_camera(rng: np.random.Generator, lamp: Spectrum) -> Camera:
-    if rng.random() < 0.2:  # Raw and unbalanced, so green is the strongest channel.
+    if rng.random() < 0.15:  # Raw and unbalanced, so green is the strongest channel.
         camera = draw_camera(rng, standard_lamp("D55"), developed=False)
-        gains = rng.uniform((0.4, 1, 0.5), (1, 1, 1))
-        return replace(camera, sensitivities=camera.sensitivities * gains)
+        return camera.with_gains(rng.uniform((0.4, 1, 0.5), (1, 1, 1)))
+    if rng.random() < 0.25:  # Automatic white balance that worked.
+        return draw_camera(rng, warm(lamp, rng.normal(0, 8)), developed=True)
     preset = standard_lamp(str(rng.choice(["D65", "D55", "D50", "LED-B3"])))
-    balance = warm(lamp, rng.normal(0, 8)) if rng.random() < 0.4 else preset
-    return draw_camera(rng, balance, developed=True)
+    return draw_camera(rng, preset, developed=True).with_gains(np.exp(rng.normal(0, 0.1, 3)))
 
 
 def _draw_style(rng: np.random.Generator, label: float, bleed: float, picture: float) -> Style:
@@ -131,3 +145,13 @@ def _with_marks(rng: np.random.Generator, artwork: Array) -> Array:
     spoilt = artwork.copy()
     spoilt[..., rng.integers(len(INKS))] = rng.integers(2)
     return blend(artwork, spoilt, mark * rng.uniform(0.3, 1))
+
+
+def _with_whites(rng: np.random.Generator, artwork: Array) -> Array:
+    """Most photographs have something pale or shiny in them: here, spots without ink."""
+    size = size_of(artwork)
+    for _ in range(rng.integers(4)):
+        x, y = rng.random(2) * size
+        spot = blot(size, (x, y), rng.uniform(0.03, 0.25) * size[0])
+        artwork = blend(artwork, np.zeros_like(artwork), spot * min(1, rng.uniform(0.7, 1.3)))
+    return artwork
