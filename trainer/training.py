@@ -3,8 +3,10 @@
 from dataclasses import asdict, dataclass
 from importlib.metadata import version
 
+from numpy.linalg import LinAlgError
 from threadpoolctl import threadpool_limits
 
+from edge.errors import InkwatchError
 from edge.light.model import Kind, ModelCard
 from trainer.data.dataset import Dataset
 from trainer.data.examples import blind_examples, relative_examples
@@ -35,8 +37,11 @@ def train(dataset: Dataset, recipe: Recipe, show_progress: bool = False) -> byte
     machine = _machine(recipe, show_progress)
     # Sums round differently with each count of threads, and the search magnifies the difference.
     with threadpool_limits(1):
-        scaling = choose_scaling(machine, examples)
-        machine.set_params(**scaling).fit(examples.features, examples.targets, examples.weights)
+        try:
+            scaling = choose_scaling(machine, examples)
+            machine.set_params(**scaling).fit(examples.features, examples.targets, examples.weights)
+        except LinAlgError as error:
+            raise InkwatchError("the fit is too ill-conditioned; fit with a smaller C") from error
     provenance = {
         "trainer": f"inkwatch {version('inkwatch')}",
         "recipe": asdict(recipe) | scaling,

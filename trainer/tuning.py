@@ -30,4 +30,4 @@ def choose_scaling(machine: RELM, examples: Examples) -> dict[str, float]:
             total += weights[held] @ np.square(misses).sum(axis=1)
         return total
 
-    return min(SCALINGS, key=squared_error)
+    return dict(min(SCALINGS, key=squared_error))

@@ -92,10 +92,16 @@ def _magnitudes(plane: Array, orders: tuple[int, ...]) -> Iterator[Array]:
         if order == 0:
             yield np.abs(plane)
         elif order == 1:
-            yield cv2.magnitude(derivative(1, 0, 0.5), derivative(0, 1, 0.5))
+            yield _length(derivative(1, 0, 0.5), derivative(0, 1, 0.5))
         else:
-            straight = cv2.magnitude(derivative(2, 0, 1), derivative(0, 2, 1))
-            yield cv2.magnitude(straight, derivative(1, 1, 0.5))  # Twice Ixy.
+            twice_xy = derivative(1, 1, 0.5)
+            yield _length(derivative(2, 0, 1), derivative(0, 2, 1), twice_xy)
+
+
+def _length(*components: Array) -> Array:
+    # cv2.magnitude rounds by where its arrays lie in memory, so no two fits would be the same.
+    length: Array = np.sqrt(sum(component * component for component in components))
+    return length
 
 
 def _minkowski(rows: Array, p: int | Literal["inf"]) -> Array:

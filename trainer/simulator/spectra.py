@@ -5,6 +5,7 @@ from functools import cache
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from edge.arrays import Array
 from edge.colour.lab import D50_WHITE
@@ -13,13 +14,15 @@ from edge.colour.lab import D50_WHITE
 with warnings.catch_warnings(action="ignore"), np.printoptions():
     import colour
 
-WAVELENGTHS = np.arange(380.0, 731.0, 5.0)  # Nanometres: the step of the CIE's lamp tables.
+# Nanometres, in the steps of the CIE's lamp tables.
+WAVELENGTHS: NDArray[np.float64] = np.arange(380.0, 731.0, 5.0)
 
 Spectrum = Array  # One value per wavelength, along the last axis.
 
 
 def bell(peak: float, width: float) -> Spectrum:
-    return np.exp(-0.5 * ((WAVELENGTHS - peak) / width) ** 2)
+    shape: Spectrum = np.exp(-0.5 * ((WAVELENGTHS - peak) / width) ** 2)
+    return shape
 
 
 def rise(middle: float, width: float) -> Spectrum:
@@ -35,13 +38,13 @@ def observer() -> Array:
 
 @cache
 def illuminant(name: str) -> Spectrum:
-    return _resample(colour.SDS_ILLUMINANTS[name])[0]
+    return _resample(colour.SDS_ILLUMINANTS[name]).ravel()
 
 
 @cache
 def daylight(kelvin: int) -> Spectrum:
     chromaticity = colour.temperature.CCT_to_xy_CIE_D(kelvin)
-    return _resample(colour.sd_CIE_illuminant_D_series(chromaticity))[0]
+    return _resample(colour.sd_CIE_illuminant_D_series(chromaticity)).ravel()
 
 
 def black_body(kelvin: float) -> Spectrum:
