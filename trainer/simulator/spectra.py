@@ -21,13 +21,13 @@ Spectrum = Array  # One value per wavelength, along the last axis.
 
 
 def bell(peak: float, width: float) -> Spectrum:
-    shape: Spectrum = np.exp(-0.5 * ((WAVELENGTHS - peak) / width) ** 2)
-    return shape
+    return np.exp(-0.5 * ((WAVELENGTHS - peak) / width) ** 2)
 
 
 def rise(middle: float, width: float) -> Spectrum:
     """From 0 to 1 towards the red; a negative width falls."""
-    return 1 / (1 + np.exp((middle - WAVELENGTHS) / width))
+    step: Spectrum = 1 / (1 + np.exp((middle - WAVELENGTHS) / width))
+    return step
 
 
 @cache
