@@ -23,14 +23,24 @@ SettingsT = TypeVar("SettingsT", bound=Settings)
 
 
 def read_settings(path: Path, kind: type[SettingsT]) -> SettingsT:
+    return parse_settings(read_toml(path), kind, str(path))
+
+
+def read_toml(path: Path) -> dict[str, Any]:
     try:
         # Notepad starts its UTF-8 files with a byte-order mark.
-        values = tomllib.loads(read_file(path, MAX_SETTINGS_BYTES).decode("utf-8-sig"))
+        return tomllib.loads(read_file(path, MAX_SETTINGS_BYTES).decode("utf-8-sig"))
     except UnicodeDecodeError as error:
         raise InkwatchError(f"{path}: not UTF-8 text; save it as UTF-8") from error
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise InkwatchError(f"{path}: not valid TOML: {error}") from error
-    return parse_settings(values, kind, str(path))
+
+
+def check_format(values: object, known: int, source: str) -> None:
+    """Call this first: a newer format's keys would otherwise be reported as misspelt."""
+    version = values.get("format") if isinstance(values, dict) else None
+    if isinstance(version, int) and version > known:
+        raise InkwatchError(f"{source}: format {version} needs a newer inkwatch")
 
 
 def parse_settings(values: object, kind: type[SettingsT], source: str) -> SettingsT:

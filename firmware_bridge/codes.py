@@ -44,6 +44,7 @@ class Reason(StrEnum):
     TINT = "tint", 4, "Check varnish and substrate. If they are right, clean the background."
     WRONG_DESIGN = "wrong_design", 5, "Check that the job matches the goods, and their position."
     MISSING_PART = "missing_part", 6, "Check the feeder and the timing of the trigger."
+    PICTURE_COLOUR = "picture_colour", 7, "Check the balance of the process inks."
 
     UNREADABLE_IMAGE = "unreadable_image", 20, "Use a whole RGB file: PNG, JPEG, TIFF or BMP."
     WRONG_SIZE = "wrong_size", 21, "Set the camera to the size that the job was taught at."

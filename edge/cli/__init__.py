@@ -2,10 +2,21 @@
 
 import click
 
+from edge.cli import calibrate, correct, demo, inspect, run, teach
 from edge.cli.conventions import Commands
 
 
-@click.group(cls=Commands)
+@click.group(
+    cls=Commands,
+    commands=[
+        calibrate.calibrate,
+        correct.correct,
+        demo.demo,
+        inspect.inspect,
+        run.run,
+        teach.teach,
+    ],
+)
 @click.version_option(package_name="inkwatch")
 def main() -> None:
     """Colour inspection that is not fooled by changing light."""

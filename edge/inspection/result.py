@@ -3,9 +3,15 @@
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from edge.arrays import Array
 from firmware_bridge.codes import Reason, Verdict
 
 Triple = tuple[float, float, float]
+
+
+def triple(values: Array) -> Triple:
+    first, second, third = values.tolist()
+    return first, second, third
 
 
 @dataclass(frozen=True)
@@ -40,9 +46,14 @@ class Result:
     message: str = ""
     delta_e: float | None = None
     regions: tuple[RegionReading, ...] = ()
+    # Tones of pictures in a design of flat colours. They must be within their limits too, but
+    # no instrument at the press can confirm their mean, so it counts in `delta_e` only when it is
+    # what rejects the part.
+    pictures: tuple[RegionReading, ...] = ()
     light: LightReading | None = None
     colour_near_limit: bool = False
     light_near_limit: bool = False
+    place: tuple[int, int] | None = None  # Of a local fault, in pixels of the frame.
 
     @property
     def verdict(self) -> Verdict:
@@ -57,4 +68,4 @@ class Unmeasurable(Exception):
 
     def __init__(self, reason: Reason, message: str) -> None:
         super().__init__(message)
-        self.result = Result(reason, message)
+        self.reason = reason

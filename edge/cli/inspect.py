@@ -1,0 +1,85 @@
+"""`inkwatch inspect`"""
+
+from collections import Counter
+from pathlib import Path
+
+import click
+
+from edge.cli.conventions import EXIT_NOT_PASSED, PATH, image_names, json_option, print_json
+from edge.cli.outputs import distinct_stems, refuse_overwriting
+from edge.frames.files import read_frame, write_image
+from edge.frames.frame import FrameError
+from edge.inspection.measure import Measurement, corrected_picture
+from edge.inspection.pictures import delta_e_map, shown
+from edge.inspection.result import Result
+from edge.jobs.inspector import Inspector
+from firmware_bridge.codes import Reason, Verdict
+
+_COLOURS = {Verdict.PASS: "green", Verdict.REJECT: "red", Verdict.NOT_INSPECTED: "yellow"}
+_PICTURES = ("corrected", "delta-e")
+
+
+@click.command()
+@click.argument("job", type=PATH)
+@click.argument("images", nargs=-1, required=True)
+@click.option("--out", type=PATH, help="Write each part's corrected picture and dE map here.")
+@json_option
+def inspect(job: Path, images: tuple[str, ...], out: Path | None, as_json: bool) -> None:
+    """Judge images, or folders of them, against a job."""
+    inspector = Inspector.open(job)
+    names = image_names(images)
+    pictures = [
+        [out / f"{stem}.{kind}.png" for kind in _PICTURES] if out else []
+        for stem in distinct_stems(names)
+    ]
+    refuse_overwriting(names if out else (), (path for paths in pictures for path in paths))
+    counts: Counter[Verdict] = Counter()
+    for name, paths in zip(names, pictures, strict=True):
+        result, measurement = _examine(inspector, Path(name))
+        counts[result.verdict] += 1
+        if as_json:
+            print_json({"file": name} | result.as_json())
+        else:
+            click.echo(_report(name, result, with_regions=len(names) == 1))
+        if paths and measurement:
+            standard = inspector.job.standard
+            write_image(paths[0], shown(standard, corrected_picture(standard, measurement)))
+            write_image(paths[1], delta_e_map(inspector.judge, result, measurement))
+    if len(names) > 1 and not as_json:
+        click.echo("{} passed, {} rejected, {} not inspected".format(*(counts[v] for v in Verdict)))
+    if counts[Verdict.PASS] < len(names):
+        raise SystemExit(EXIT_NOT_PASSED)
+
+
+def styled_verdict(verdict: Verdict, width: int = 0) -> str:
+    return click.style(verdict.replace("_", " ").ljust(width), fg=_COLOURS[verdict], bold=True)
+
+
+def _examine(inspector: Inspector, path: Path) -> tuple[Result, Measurement | None]:
+    try:
+        frame = read_frame(path, inspector.encoding)
+    except FrameError as error:
+        return Result(Reason.UNREADABLE_IMAGE, str(error).removeprefix(f"{path}: ")), None
+    return inspector.examine(frame)
+
+
+def _report(name: str, result: Result, with_regions: bool) -> str:
+    line = f"{click.format_filename(name)}: {styled_verdict(result.verdict)}"
+    if result.delta_e is not None:
+        line += f", dE {result.delta_e:.2f}"
+    if result.reason is not None:
+        line += f": {result.message}. {result.reason.remedy}"
+    elif result.colour_near_limit:
+        line += f", near the limit: {result.message}"
+    if result.light_near_limit:
+        line += " (the light is near its limit)"
+    regions = [
+        r for r in result.regions + result.pictures if with_regions or not r.delta_e <= r.limit
+    ]
+    width = max((len(region.name) for region in regions), default=0)
+    rows = [
+        f"  {r.name:{width}}  dE {r.delta_e:5.2f} of {r.limit:<4g}"
+        f" dL {r.dL:+6.2f}  dC {r.dC:+6.2f}  dH {r.dH:+6.2f}"
+        for r in sorted(regions, key=lambda region: -region.delta_e / region.limit)
+    ]
+    return "\n".join([line, *rows])

@@ -1,0 +1,1 @@
+"""`inkwatch demo`: the real service on a simulated line."""

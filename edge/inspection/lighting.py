@@ -1,0 +1,168 @@
+"""What the light did to a frame, compared with the golden.
+
+The network gives the light's colour. Samples of the print and the background add its level, its
+variation over the frame and a small, bounded refinement. Reference patches have the last word.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from edge.arrays import Array, Linear, Mask
+from edge.frames.frame import CLIPPED, FrameError
+from edge.inspection.align import View
+from edge.inspection.geometry import grown, pixels_at, positions, thinned
+from edge.inspection.patches import ReferencePatches
+from edge.inspection.result import Unmeasurable
+from edge.inspection.shading import TERMS, ShadingFit, shading_terms
+from edge.inspection.standard import Standard
+from edge.light.model import LightModel, without_level
+from edge.light.relative import RelativeEstimator
+from edge.light.residue import responses, under_light
+from firmware_bridge.codes import Reason
+
+MAX_REFINEMENT = 0.05  # Log units by which a channel may leave the network's answer.
+MAX_FALL_OFF = 0.05  # Log units, middle to edge. A deeper bowl is in the product, not the light.
+SAMPLES_PER_REGION = 60
+BACKGROUND_SAMPLES = 300
+# Standard deviations of a log reading. Ink cannot move a channel that it does not absorb, so bare
+# substrate and an ink's light channels are the best witnesses of the light.
+STEADY_DEVIATION = 0.004
+BACKGROUND_DEVIATION = 0.006
+INK_DEVIATION = 0.04  # Per unit of natural-log density.
+SPECTRUM_DEVIATION = 0.03  # Per unit of colourfulness: lights of one colour differ in spectrum.
+DARK_NOISE = 1e-4  # Of full scale.
+_BLACK = 1e-3  # Of full scale. A darker reading says nothing of a gain.
+_ROUNDS = 2  # The residue depends on the light, so the second round starts from a better forecast.
+
+
+@dataclass(frozen=True, eq=False)
+class Light:
+    """This light over the golden's."""
+
+    coefficients: Array  # TERMS x 3, of the log gains.
+    background_change: Array | None = None  # Log RGB that is left on the background.
+
+    @property
+    def gains(self) -> Array:
+        """In the middle of the frame."""
+        gains: Array = np.exp(self.coefficients[0])
+        return gains
+
+    def gains_at(self, terms: Array) -> Array:
+        gains: Array = np.exp(terms @ self.coefficients.astype(terms.dtype))
+        return gains
+
+
+UNCHANGED = Light(np.zeros((TERMS, 3)))
+
+
+class LightFinder:
+    def __init__(
+        self,
+        standard: Standard,
+        model: LightModel,
+        labels: Array,
+        product: Mask,
+        background: Mask,
+        max_refinement: float,
+    ) -> None:
+        in_play = (grown(product, 4) | background) & ~standard.fixtures
+        self._network = RelativeEstimator(standard.golden, standard.residue, in_play, model)
+        self._max_refinement = max_refinement
+        self._patches = ReferencePatches(standard)
+        self._has_background = bool(background.any())
+
+        members = [
+            thinned(np.flatnonzero(labels == label), SAMPLES_PER_REGION * _spread(labels, label))
+            for label in np.unique(labels[labels > 0])
+        ] + [thinned(np.flatnonzero(background), BACKGROUND_SAMPLES)] * self._has_background
+        self._where = np.concatenate(members)
+        self._groups = groups = np.repeat(
+            np.arange(len(members)), [len(member) for member in members]
+        )
+        self._terms = shading_terms(positions(self._where, standard.size), standard.size)
+        self._fit = ShadingFit(self._terms, groups)
+        self._golden = pixels_at(standard.smooth_golden, self._where).astype(np.float64)
+        self._residue = np.stack([pixels_at(r, self._where) for r in standard.smooth_residue])
+        self._responses = self._group_means(responses(self._golden, self._residue))
+        self._precision = self._witness_precision(standard.white, groups)
+
+    def find(self, frame: Linear, view: View, seen: Linear) -> Light:
+        """`frame` is as the camera gave it; `seen` is the view, smoothed."""
+        try:
+            estimate = np.log(self._network.gains(view.image, view.visible))
+        except FrameError as error:
+            raise Unmeasurable(Reason.GLARE, str(error)) from error
+        coefficients = np.vstack([estimate, np.zeros((TERMS - 1, 3))])
+        samples = pixels_at(seen, self._where)
+        usable = pixels_at(view.visible, self._where)[:, None] & _in_range(samples)
+        precision = self._precision * usable
+        group_precision = self._group_means(precision)
+        for _ in range(_ROUNDS):
+            gains = Light(coefficients).gains_at(self._terms)
+            expected = under_light(self._golden, self._residue, gains)
+            logs = np.log(np.maximum(samples, _BLACK) / np.maximum(expected, _BLACK))
+            slopes = self._slopes(np.exp(coefficients[0]))
+            shape = self._terms[:, 1:] @ coefficients[1:]
+            logs += np.einsum("ncg,ng->nc", slopes[self._groups], shape)
+            shading, changes = self._fit.solve(logs, precision, slopes)
+            shading[-1] = np.clip(shading[-1], -MAX_FALL_OFF, MAX_FALL_OFF)
+            wanted = coefficients[0] + _consensus(changes, group_precision, slopes)
+            shading[0] = self._refined(estimate, wanted)
+            changes -= slopes @ (shading[0] - coefficients[0])
+            coefficients = shading
+            if self._patches:
+                coefficients = self._patches.settle(coefficients, frame, view)
+        if self._patches or not self._has_background:
+            return Light(coefficients)
+        return Light(coefficients, changes[-1] * (group_precision[-1] > 0))
+
+    def _group_means(self, values: Array) -> Array:
+        sizes = np.bincount(self._groups)
+        means: Array = (np.add.reduceat(values, np.cumsum(sizes) - sizes).T / sizes).T
+        return means
+
+    def _slopes(self, gains: Array) -> Array:
+        """How each group's log RGB follows the log gains. Without a residue, one for one."""
+        parts = self._responses * gains
+        totals = parts.sum(axis=2, keepdims=True)
+        return np.where(totals > _BLACK, parts / np.maximum(totals, _BLACK), np.eye(3))
+
+    def _refined(self, estimate: Array, consensus: Array) -> Array:
+        change = consensus - estimate
+        tint = without_level(change)
+        excess = max(1.0, np.abs(tint).max() / self._max_refinement)
+        refined: Array = estimate + change.mean() + tint / excess
+        return refined
+
+    def _witness_precision(self, white: Array, groups: Array) -> Array:
+        golden = np.maximum(self._golden, _BLACK)
+        deviation = STEADY_DEVIATION + INK_DEVIATION * np.maximum(np.log(white / golden), 0)
+        deviation += SPECTRUM_DEVIATION * np.ptp(golden / white, axis=1, keepdims=True)
+        if self._has_background:
+            deviation[groups == groups[-1]] = BACKGROUND_DEVIATION
+        precision: Array = _in_range(self._golden) / (deviation**2 + (DARK_NOISE / golden) ** 2)
+        return precision
+
+
+def _spread(labels: Array, label: int) -> int:
+    """A large region gets more samples, for it shows most of the shading."""
+    return 1 + int(8 * np.mean(labels == label))
+
+
+def _in_range(colours: Array) -> Mask:
+    return (colours > _BLACK) & (colours < CLIPPED)
+
+
+def _consensus(changes: Array, precision: Array, slopes: Array) -> Array:
+    """The change of log gains that the witnesses agree on. One that disagrees has a wrong ink."""
+    weights = precision
+    for scale in (8.0, 4.0, 2.0, 2.0, None):
+        weighted = slopes * weights[..., None]
+        normal = np.einsum("jcg,jch->gh", weighted, slopes) + np.eye(3)
+        gains = np.linalg.solve(normal, np.einsum("jcg,jc->g", weighted, changes))
+        if scale:
+            misfit = ((changes - slopes @ gains) ** 2 * precision).mean(axis=1, keepdims=True)
+            weights = precision / (1 + misfit / scale**2) ** 2
+    return gains

@@ -1,0 +1,126 @@
+"""From a frame to its difference from the golden, with position and light taken out."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from edge.arrays import Array, Linear, Mask
+from edge.frames.frame import CLIPPED, shrink
+from edge.inspection.align import Aligner, View, view_of
+from edge.inspection.geometry import box_mask, grown, inner, positions
+from edge.inspection.lighting import MAX_REFINEMENT, UNCHANGED, Light, LightFinder
+from edge.inspection.limits import Limits
+from edge.inspection.result import Unmeasurable
+from edge.inspection.shading import shading_terms
+from edge.inspection.standard import Standard, smooth
+from edge.light.model import LightModel
+from edge.light.residue import under_light, unmixing
+from firmware_bridge.codes import Reason
+
+MIN_LEVEL = 0.25  # Of the golden's light. Two stops down, 8-bit steps near the tolerance.
+MAX_UNSEEN = 0.02  # Share of the product that may be out of view or behind a reference patch.
+ENDLESS_MARGIN = 0.1  # Share of each side. Goods that fill the frame may move by this much.
+EMPTY_SPREAD = 0.1  # Standard deviation over mean, below which a view has no print in it.
+
+
+@dataclass(frozen=True, eq=False)
+class Measurement:
+    view: View
+    light: Light
+    gains: Linear  # At each pixel.
+    change: Linear  # The corrected part minus the golden, both smoothed.
+    blown: Mask  # Clipped in two channels or more, where the golden is not.
+    dazzled: Mask  # Blown, though the light cannot account for it.
+
+
+class Measurer:
+    def __init__(
+        self,
+        standard: Standard,
+        limits: Limits,
+        model: LightModel,
+        max_refinement: float = MAX_REFINEMENT,
+    ) -> None:
+        self._standard = standard
+        size = standard.size
+        counts = ~box_mask(limits.ignore, standard.frame_size, size)
+        self.judged: Mask = standard.product & counts
+        self.labels: Array = standard.labels * counts
+        self._background = standard.background & counts & limits.check_background
+        self._clear = ~standard.fixtures
+        moving = grown(standard.product, 4) & ~grown(standard.fixtures | ~counts, 3)
+        self._aligner = Aligner(standard.golden, moving) if standard.aligns else None
+        self._finder = LightFinder(
+            standard, model, self.labels, self.judged, self._background, max_refinement
+        )
+        endless = (standard.product & ~inner(size, 0.01)).any()
+        self._must_see = self.judged & inner(size, ENDLESS_MARGIN * endless)
+        self._must_see &= ~grown(standard.fixtures, 2)
+        self._witness = next(
+            mask for mask in (standard.fixtures, self._background, self.judged) if mask.any()
+        ).view(np.uint8)
+        every_pixel = positions(np.arange(size[0] * size[1]), size)
+        self._terms = shading_terms(every_pixel, size).astype(np.float32)
+        self._most_change = _most_change(standard.smooth_golden)
+        self._has_colour = grown(_clipped_channels(standard.smooth_golden) >= 2, 1) == 0
+
+    def measure(self, frame: Linear) -> Measurement:
+        """Raises Unmeasurable."""
+        self._check_brightness(frame)
+        view = self._align(frame)
+        seen = smooth(view.image)
+        light = UNCHANGED if self._standard.fixed_light else self._finder.find(frame, view, seen)
+        return self._correct(view, seen, light)
+
+    def _check_brightness(self, frame: Linear) -> None:
+        now, then = (sum(cv2.mean(i, self._witness)) for i in (frame, self._standard.golden))
+        # Half the limit: this is only a first look, so that a dark frame is not called wrong.
+        if not now >= MIN_LEVEL / 2 * then:
+            raise Unmeasurable(Reason.TOO_DARK, f"the frame has {now / then:.0%} of the light")
+
+    def _align(self, frame: Linear) -> View:
+        if self._aligner is None:
+            return view_of(frame, self._clear)
+        to_frame = self._aligner.locate(frame)
+        if to_frame is None:
+            brightness = shrink(frame, 40)[shrink(self.judged.view(np.uint8), 40) > 0].sum(axis=1)
+            if len(brightness) and brightness.std() <= EMPTY_SPREAD * brightness.mean():
+                raise Unmeasurable(Reason.MISSING_PART, "there is no print in view")
+            raise Unmeasurable(
+                Reason.WRONG_DESIGN, "this is not the job's design, or it is far off"
+            )
+        view = view_of(frame, self._clear, to_frame)
+        unseen = np.count_nonzero(self._must_see & ~view.visible)
+        if unseen > MAX_UNSEEN * np.count_nonzero(self._must_see):
+            raise Unmeasurable(Reason.OUT_OF_VIEW, "part of the product is out of view")
+        return view
+
+    def _correct(self, view: View, seen: Linear, light: Light) -> Measurement:
+        standard = self._standard
+        gains = light.gains_at(self._terms).reshape(seen.shape)
+        # The forecast clips as the camera does, so a channel at either end is judged on the others.
+        expected = under_light(standard.smooth_golden, standard.smooth_residue, gains).clip(0, 1)
+        change = np.minimum((seen - expected) / gains, self._most_change)
+        change = cv2.transform(change, unmixing(standard.crosstalk, light.gains))
+        blown = (_clipped_channels(seen) >= 2) & self._has_colour
+        dazzled = blown & (_clipped_channels(expected, 0.9 * CLIPPED) < 2) if blown.any() else blown
+        return Measurement(view, light, gains, change, blown, dazzled)
+
+
+def corrected_picture(standard: Standard, measurement: Measurement) -> Linear:
+    """The part in the golden's position and light, at full sharpness."""
+    expected = under_light(standard.golden, standard.residue, measurement.gains).clip(0, 1)
+    change = (measurement.view.image - expected) / measurement.gains
+    change = np.minimum(change, _most_change(standard.golden))
+    unmixed = cv2.transform(change, unmixing(standard.crosstalk, measurement.light.gains))
+    return cv2.add(standard.golden, unmixed)
+
+
+def _most_change(golden: Linear) -> Linear:
+    """How bright a clipped channel of the golden really is, nobody knows: brighter is no fault."""
+    return np.where(golden >= CLIPPED, 0, np.inf).astype(np.float32)
+
+
+def _clipped_channels(image: Linear, level: float = CLIPPED) -> Array:
+    return cv2.transform((image >= level).view(np.uint8), np.ones((1, 3)))

@@ -1,0 +1,1 @@
+"""Jobs: what they hold, their folders, and inspecting with them."""

@@ -1,0 +1,54 @@
+"""job.toml: the part of a job that a person may edit."""
+
+from pathlib import Path
+
+import tomli_w
+from pydantic import Field
+
+from edge.inspection.limits import Limits
+from edge.settings import check_format, parse_settings, read_toml
+
+JOB_FORMAT = 1
+
+_COMMENTS = {
+    "format": "The layout of this job. Leave it as it is.",
+    "version": "The folder beside this file that holds what was learned: 1 is v1.",
+    "formula": '"de2000" for CIEDE2000, or "cmc" for CMC(2:1).',
+    "tolerance": "The largest colour difference that a region may have.",
+    "warning": "Above this a part passes with a warning. Unless set, 75% of the tolerance.",
+    "spot_limit": "The largest dE00 of a streak or a blot.",
+    "max_light_shift": "Degrees by which the light's colour may differ from a known light.",
+    "check_background": "Whether the background is steady enough to check the light against.",
+    "ignore": "Areas that are not judged, as [x, y, width, height] in the first golden.",
+}
+_REGIONS_COMMENT = "The regions, as numbered in regions.png. Rename one, or give it a tolerance."
+
+
+class JobFile(Limits):
+    format: int = Field(ge=1, strict=True)
+    version: int = Field(ge=1, strict=True)
+
+
+def read_job_file(path: Path) -> JobFile:
+    values = read_toml(path)
+    check_format(values, JOB_FORMAT, str(path))
+    return parse_settings(values, JobFile, str(path))
+
+
+def job_file_text(limits: Limits, version: int) -> str:
+    values = limits.model_dump() | {"format": JOB_FORMAT, "version": version}
+    lines = []
+    for key, comment in _COMMENTS.items():
+        unset = f"# {key} = {limits.warning_share * limits.tolerance:g}\n"
+        lines += [
+            f"# {comment}\n",
+            unset if values[key] is None else tomli_w.dumps({key: values[key]}),
+        ]
+    lines.append(f"\n# {_REGIONS_COMMENT}\n")
+    for number, region in enumerate(limits.region, 1):
+        lines += [
+            f"[[region]] # {number}\n",
+            tomli_w.dumps(region.model_dump(exclude_defaults=True)),
+            "\n",
+        ]
+    return "".join(lines[:-1])

@@ -1,0 +1,36 @@
+"""The network's estimate of a picture's light over a golden's."""
+
+import numpy as np
+
+from edge.arrays import Array, Linear, Mask
+from edge.frames.frame import shrink
+from edge.light.grey_edge import log_estimates, usable_pixels
+from edge.light.model import LightModel
+from edge.light.residue import under_light
+
+
+class RelativeEstimator:
+    def __init__(self, golden: Linear, residue: Array, counted: Mask, model: LightModel) -> None:
+        """`counted` marks the golden's pixels that may be looked at. Raises FrameError."""
+        self._model = model
+        side = model.grid.long_side
+        self._golden = shrink(golden, side)
+        self._residue = np.stack([shrink(plane, side) for plane in residue])
+        self._usable = usable_pixels(self._golden) & self._shrink_mask(counted)
+        self._estimates = log_estimates(self._golden, self._usable, model.grid)
+
+    def gains(self, aligned: Linear, visible: Mask) -> Array:
+        """RGB gains. Raises FrameError if no pixel is usable."""
+        model, grid = self._model, self._model.grid
+        small = shrink(aligned, grid.long_side)
+        usable = self._usable & self._shrink_mask(visible) & usable_pixels(small)
+        estimates = log_estimates(small, usable, grid)
+        first = model.gains(estimates, self._estimates)
+        # Asked again, against the golden as that light would show it and over the same pixels,
+        # the network is misled neither by the inks' residue nor by what is clipped or unseen.
+        forecast = under_light(self._golden, self._residue, first.astype(np.float32)).clip(0)
+        gains: Array = first * model.gains(estimates, log_estimates(forecast, usable, grid))
+        return gains
+
+    def _shrink_mask(self, mask: Mask) -> Mask:
+        return shrink(mask.view(np.uint8) * 255, self._model.grid.long_side) > 127

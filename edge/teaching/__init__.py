@@ -1,0 +1,1 @@
+"""Teaching a job from goldens."""

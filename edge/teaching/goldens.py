@@ -1,0 +1,158 @@
+"""Merging goldens that were taken in different positions and lights into one standard."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from edge.arrays import Array, Linear
+from edge.calibration.record import Calibration
+from edge.colour.difference import FORMULAS
+from edge.errors import InkwatchError
+from edge.inspection.geometry import pixels_at, thinned
+from edge.inspection.judge import Judge
+from edge.inspection.limits import Limits
+from edge.inspection.measure import Measurement, Measurer, corrected_picture
+from edge.inspection.result import Unmeasurable
+from edge.inspection.standard import Standard, smooth
+from edge.light.model import LightModel
+from edge.teaching.regions import fine_tones
+from edge.teaching.residue import ResidueFit, Sighting
+from firmware_bridge.codes import Reason
+
+_ROUNDS = 3  # The lights and the residue each need the other.
+# Goldens are approved, so whatever colour the print shows of the light is believed.
+_UNBOUNDED = np.inf
+EXCUSED_DEVIATIONS = 3.0
+_GROUP_PIXELS = 2000
+_UNSEEN = np.full(3, np.nan)
+
+
+@dataclass(frozen=True, eq=False)
+class Golden:
+    name: str
+    image: Linear
+
+
+def merge_goldens(
+    first: Standard,
+    goldens: Sequence[Golden],
+    limits: Limits,
+    model: LightModel,
+    calibration: Calibration | None,
+) -> tuple[Standard, ResidueFit]:
+    """`first` is the standard that the first golden gives alone."""
+    standard = first
+    groups = _groups(first)
+    for _ in range(_ROUNDS if len(goldens) > 1 else 1):
+        colours = _group_means(standard.smooth_golden, groups)
+        measured = _measure_all(Measurer(standard, limits, model, _UNBOUNDED), goldens)
+        sightings = [_sighting(standard, colours, groups, each) for each in measured]
+        fit = ResidueFit(standard.white, colours, sightings, calibration)
+        standard = replace(
+            standard, residue=fit.residue(standard.golden), crosstalk=fit.crosstalk()
+        )
+        standard = replace(standard, golden=_mean_picture(standard, measured))
+    shots = calibration.other_lights if calibration else ()
+    lights = [each.light.gains for each in measured] + [np.mean(s.gains, axis=0) for s in shots]
+    return replace(standard, lights=np.array(lights)), fit
+
+
+def check_agreement(
+    standard: Standard,
+    fit: ResidueFit,
+    goldens: Sequence[Golden],
+    limits: Limits,
+    model: LightModel,
+) -> None:
+    """Refuse goldens of which one would not pass against the others."""
+    judge = Judge(standard, limits, model, _UNBOUNDED)
+    judged = [judge.judge(golden.image) for golden in goldens]
+    # Each golden is part of the mean, which hides this much of how it differs from the others.
+    dilution = max(1, len(goldens) - 1) / len(goldens)
+    colours = _group_means(standard.smooth_golden, _groups(standard)[: standard.region_count])
+    complaints = []
+    for index, (result, measurement) in enumerate(judged):
+        if len(goldens) > 1:
+            rgb = colours + fit.surprise(index, EXCUSED_DEVIATIONS)[: len(colours)]
+            delta_e = FORMULAS[limits.formula](standard.lab(colours), standard.lab(rgb)).delta_e
+            used = delta_e / limits.region_tolerances
+            worst = used.argmax()
+            cause = f"{limits.region[worst].name} differs by {delta_e[worst]:.1f} or more"
+            complaints.append((used[worst], index, cause))
+        spot = measurement and judge.spots.worst(measurement.change, measurement.view.visible)
+        if spot:
+            cause = result.message if result.reason is Reason.SPOT else "it has a spot"
+            complaints.append((spot.delta_e / spot.limit / dilution, index, cause))
+        if result.reason is not None:
+            hint = ". If the background is what changed, use --background changing"
+            complaints.append(
+                (1.0001, index, result.message + hint * (result.reason is Reason.TINT))
+            )
+    severity, index, cause = max(complaints, default=(0, 0, ""))
+    if severity > 1:
+        raise _disagreement(goldens, index, cause)
+
+
+def _measure_all(measurer: Measurer, goldens: Sequence[Golden]) -> list[Measurement]:
+    measured, failures = [], []
+    for index, golden in enumerate(goldens):
+        try:
+            measured.append(measurer.measure(golden.image))
+        except Unmeasurable as error:
+            failures.append((index, str(error)))
+    if failures:
+        index, cause = failures[0]
+        if index == 0:
+            raise InkwatchError(f"{goldens[0].name} cannot be taught: {cause}")
+        if len(failures) == len(goldens) - 1:
+            raise _disagreement(goldens, 0, f"compared with it, {cause}")
+        raise _disagreement(goldens, index, cause)
+    return measured
+
+
+def _disagreement(goldens: Sequence[Golden], odd: int, cause: str) -> InkwatchError:
+    if len(goldens) == 1:
+        return InkwatchError(f"{goldens[0].name} cannot be taught: {cause}")
+    if len(goldens) == 2:
+        names = " and ".join(golden.name for golden in goldens)
+        return InkwatchError(
+            f"the goldens {names} disagree: {cause}. A third would show which is odd"
+        )
+    return InkwatchError(f"the goldens disagree, and {goldens[odd].name} is the odd one: {cause}")
+
+
+def _groups(standard: Standard) -> list[Array]:
+    """Pixel indices of each colour whose residue is measured. The regions come first."""
+    lab = standard.lab(standard.smooth_golden).astype(np.float32)
+    masks = [standard.labels == label for label in range(1, standard.region_count + 1)]
+    masks += [standard.background, *fine_tones(lab, standard.labels)]
+    return [thinned(np.flatnonzero(mask), _GROUP_PIXELS) for mask in masks if mask.any()]
+
+
+def _group_means(image: Linear, groups: Sequence[Array]) -> Array:
+    """NaN for a group that has no pixel."""
+    return np.array(
+        [pixels_at(image, g).mean(axis=0, dtype=float) if len(g) else _UNSEEN for g in groups]
+    )
+
+
+def _sighting(
+    standard: Standard, colours: Array, groups: Sequence[Array], seen: Measurement
+) -> Sighting:
+    usable = (seen.view.visible & ~seen.blown).ravel()
+    shown = [group[usable[group]] for group in groups]
+    gains = _group_means(seen.gains, shown)
+    leftover = _group_means(smooth(seen.view.image) / seen.gains - standard.smooth_golden, shown)
+    return Sighting.of(colours, (colours + leftover) * gains, gains)
+
+
+def _mean_picture(standard: Standard, measured: Sequence[Measurement]) -> Linear:
+    total = np.zeros_like(standard.golden)
+    count = np.zeros((*total.shape[:2], 1), np.float32)
+    for each in measured:
+        shown = each.view.visible[..., None]
+        total += (corrected_picture(standard, each) - standard.golden) * shown
+        count += shown
+    mean: Linear = (standard.golden + total / np.maximum(count, 1)).clip(0, 1)
+    return mean

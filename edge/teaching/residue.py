@@ -1,0 +1,161 @@
+"""Learning what von Kries's correction leaves, from colours seen under several lights.
+
+The residue is a smooth function of colour: a Gaussian process, written out as a Bayesian linear
+regression on its values at the colours that were seen. It is 0 on greys, and grows with colour.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from edge.arrays import Array, Linear
+from edge.calibration.record import Calibration
+from edge.frames.frame import CLIPPED
+from edge.light.residue import tints_of
+
+# Prior standard deviations of the residue per unit of tint, as shares of a colour's distance from
+# grey: what a 3 x 3 matrix explains, what varies slowly with hue, and what is an ink's own.
+MATRIX_PART = 0.3
+SMOOTH_PART = 0.08
+OWN_PART = 0.04
+SMOOTH_REACH = 0.35  # In chromaticity.
+OWN_REACH = 0.05
+GREY_PART = 0.01  # Of the colour itself: no real grey has a flat spectrum.
+# Standard deviations of one reading.
+READING_NOISE = 0.002  # Of the colour.
+PRINT_VARIATION = 0.008  # Of the colour, per unit of natural-log density, between approved samples.
+SPECTRUM_NOISE = 0.02  # Like the parts above: lights of one tint still differ in their spectra.
+LEVEL_PRIOR = 0.1  # Of white: how far the mean of the goldens may be from the present guess.
+
+
+@dataclass(frozen=True, eq=False)
+class Sighting:
+    """Colours under one light, a row each. Rows that were not seen hold NaN."""
+
+    leftover: Array  # The reading over the gains, minus the colour.
+    tints: Array  # Colours x 3 x 2: the light's two tints, over each channel's gain.
+
+    @classmethod
+    def of(cls, colours: Array, seen: Array, gains: Array) -> "Sighting":
+        leftover = np.where(np.maximum(colours, seen) < CLIPPED, seen / gains - colours, np.nan)
+        return cls(leftover, tints_of(gains)[:, None] / gains[..., None])
+
+
+class ResidueFit:
+    def __init__(
+        self,
+        white: Array,
+        colours: Array,
+        goldens: Sequence[Sighting],
+        calibration: Calibration | None,
+    ) -> None:
+        """`colours` are those of the job's regions, and `goldens` the sightings of them."""
+        self._white = white
+        self._count = len(colours)
+        chart = np.array(calibration.colours) if calibration else np.empty((0, 3))
+        self._anchors = np.vstack([colours, chart]) / white
+        self._is_ink = np.arange(len(self._anchors)) < self._count
+        covariance = self._covariance(self._anchors, self._is_ink)
+        self._root = np.linalg.cholesky(covariance + 1e-9 * np.eye(len(covariance)))
+        self._goldens = [self._equations(sighting, of_chart=False) for sighting in goldens]
+        shots = calibration.other_lights if calibration else ()
+        charts = [
+            self._equations(Sighting.of(chart, np.array(s.colours), np.array(s.gains)), True)
+            for s in shots
+        ]
+        prior = np.diag([1.0] * 2 * len(self._anchors) + [LEVEL_PRIOR**-2] * self._count)
+        self._normal = prior + sum(rows.normal for rows in self._goldens + charts)
+        self._target = sum(
+            (rows.target for rows in self._goldens + charts), np.zeros((3, len(prior), 1))
+        )
+
+    def residue(self, golden: Linear) -> Array:
+        """2 x the golden's shape, as `under_light` takes it."""
+        weights = np.linalg.solve(self._root.T, self._solution())
+        colours = (golden.reshape(-1, 3) / self._white).astype(np.float32)
+        values = self._covariance(colours, np.ones(1, bool)) @ weights
+        planes: Array = np.moveaxis(values.reshape(*golden.shape, 2), -1, 0) * self._white
+        return np.ascontiguousarray(planes, np.float32)
+
+    def crosstalk(self) -> Array:
+        """2 x 3 x 3: the matrices that best give the residue of a colour."""
+        tints = _parts(self._anchors)[1]
+        ridge = (SMOOTH_PART / MATRIX_PART) ** 2 * np.mean(tints**2) + 1e-6
+        slopes = np.linalg.solve(
+            tints.T @ tints + ridge * np.eye(3), tints.T @ self._root @ self._solution()
+        )
+        matrices: Array = slopes.reshape(3, 3, 2).T * np.outer(self._white, 1 / self._white)
+        return matrices
+
+    def _solution(self) -> Array:
+        """Anchors x (3 channels x 2 tints), in the units of the prior's Cholesky factor."""
+        anchors = len(self._anchors)
+        solution = np.linalg.solve(self._normal, self._target)[:, : 2 * anchors, 0]
+        return solution.reshape(6, anchors).T
+
+    def surprise(self, golden: int, deviations: float) -> Array:
+        """How far a golden's colours are from the others', past what its light excuses."""
+        rows = self._goldens[golden]
+        inverse = np.linalg.inv(self._normal - rows.normal)
+        forecast = (rows.design @ inverse @ (self._target - rows.target))[..., 0]
+        doubt = np.einsum("cri,cri->cr", rows.design @ inverse, rows.design)
+        excuse = deviations * np.sqrt(
+            np.maximum(doubt - self._doubt_in_level(golden), 0) + rows.spectrum**2
+        )
+        error = (rows.values - forecast) * (rows.weights > 0)
+        beyond: Array = (error - np.clip(error, -excuse, excuse)).T * self._white
+        return beyond
+
+    def _doubt_in_level(self, golden: int) -> Array:
+        """The variance that a forecast would have if all lights were the same."""
+        others = sum(rows.weights for i, rows in enumerate(self._goldens) if i != golden)
+        variance: Array = 1 / (others + np.array(LEVEL_PRIOR**-2))
+        return variance
+
+    def _covariance(self, colours: Array, is_ink: Array) -> Array:
+        anchors = self._anchors.astype(colours.dtype)
+        (level, tint, hue), (anchor_level, anchor_tint, anchor_hue) = map(
+            _parts, (colours, anchors)
+        )
+        size = np.outer(np.linalg.norm(tint, axis=1), np.linalg.norm(anchor_tint, axis=1))
+        apart = (hue**2).sum(1)[:, None] + (anchor_hue**2).sum(1) - 2 * hue @ anchor_hue.T
+        own = np.exp(-apart / (2 * OWN_REACH**2)) * (is_ink[:, None] == self._is_ink)
+        covariance: Array = (
+            MATRIX_PART**2 * tint @ anchor_tint.T
+            + size * (SMOOTH_PART**2 * np.exp(-apart / (2 * SMOOTH_REACH**2)) + OWN_PART**2 * own)
+            + GREY_PART**2 * np.outer(level, anchor_level)
+        )
+        return covariance
+
+    def _equations(self, sighting: Sighting, of_chart: bool) -> "_Equations":
+        rows = self._is_ink != of_chart
+        colours = np.maximum(self._anchors[rows], 1e-3)
+        seen = np.isfinite(sighting.leftover).T
+        tints = np.nan_to_num(sighting.tints)
+        slopes = np.einsum("rck,ra->crka", tints, self._root[rows]).reshape(3, len(colours), -1)
+        levels = np.zeros((len(colours), self._count)) if of_chart else np.eye(self._count)
+        design = np.concatenate([slopes, np.broadcast_to(levels, (3, *levels.shape))], axis=2)
+        colourfulness = np.linalg.norm(_parts(colours)[1], axis=1, keepdims=True)
+        spectrum = (SPECTRUM_NOISE * colourfulness * np.linalg.norm(tints, axis=2)).T
+        variation = 0 if of_chart else PRINT_VARIATION * np.maximum(-np.log(colours), 0)
+        noise = (colours * (READING_NOISE + variation) + 3e-4).T
+        values = np.nan_to_num(sighting.leftover / self._white).T
+        return _Equations(design, values, seen / (noise**2 + spectrum**2), spectrum)
+
+
+class _Equations:
+    """One sighting's rows in the regression of each channel."""
+
+    def __init__(self, design: Array, values: Array, weights: Array, spectrum: Array) -> None:
+        self.design, self.values, self.weights, self.spectrum = design, values, weights, spectrum
+        weighted = design.transpose(0, 2, 1) * weights[:, None]
+        self.normal = weighted @ design
+        self.target = weighted @ values[..., None]
+
+
+def _parts(colours: Array) -> tuple[Array, Array, Array]:
+    """Level, distance from grey, and chromaticity."""
+    level = colours.mean(axis=1)
+    tint = colours - level[:, None]
+    return level, tint, tint / (3 * np.abs(level[:, None]) + 0.01)
