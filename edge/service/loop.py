@@ -12,16 +12,18 @@ from contextlib import ExitStack, closing
 
 from edge.cameras.camera import Camera
 from edge.cameras.folder import FolderCamera
+from edge.cameras.settings import CameraSettings
 from edge.errors import InkwatchError
 from edge.service.logbook import Logbook
 from edge.service.memory import Memory, read_memory, write_memory
+from edge.service.notify import Notifier
 from edge.service.shared_handshake import SharedHandshake
-from edge.service.station import CameraSettings, Station
+from edge.service.station import Station
 from edge.service.worker import OpenJob, Worker
-from firmware_bridge.codes import Fault
+from firmware_bridge.codes import Fault, State
 from firmware_bridge.errors import LinkError
 from firmware_bridge.handshake import Handshake
-from firmware_bridge.registers import next_count
+from firmware_bridge.registers import Register, next_count
 from firmware_bridge.server import Server
 
 TICK_S = 0.1  # A fifth of the 500 ms within which the PLC expects the heartbeat to move.
@@ -31,7 +33,7 @@ log = logging.getLogger(__name__)
 
 
 def make_camera(settings: CameraSettings) -> Camera:
-    return FolderCamera(settings.path)
+    return FolderCamera(settings.location)
 
 
 def serve(
@@ -87,7 +89,7 @@ def _watch(
     threads: Sequence[threading.Thread],
     should_stop: Callable[[], bool],
 ) -> None:
-    logbook = Logbook()
+    logbook, notifier = Logbook(), Notifier()
     stopping = False
     while not stopping:
         time.sleep(TICK_S)
@@ -106,3 +108,7 @@ def _watch(
             plc_is_silent = handshake.plc_is_silent(now)
         logbook.note_status(status, plc_is_silent)
         logbook.note_parts(decisions)
+        state = State(status[Register.STATE])
+        if not stalled and state is not State.STARTING:
+            notifier.alive(state.word, now)
+    notifier.stopping()

@@ -4,8 +4,9 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from pydantic import BeforeValidator, Field, StrictInt, field_validator, model_validator
+from pydantic import Field, StrictInt, field_validator, model_validator
 
+from edge.cameras.settings import CameraSettings, Location
 from edge.settings import Settings, read_settings
 from firmware_bridge.handshake import Deadlines
 from firmware_bridge.port import Line, Parity
@@ -15,29 +16,14 @@ BAUD_RATES = (1200, 2400, 4800, 9600, 19200, 38400, 57600, 115200, 230400, 46080
 MAX_UNIT = 247  # Modbus reserves the higher addresses, and 0 for broadcasts.
 MAX_DELAY_MS = 600_000  # Ten minutes: more than any line needs, so more is a slip.
 MIN_REPLY_DELAY_MS = 50  # The pause that ends a request is 32 ms at 1200 baud.
+MIN_JOURNAL_MB = 16  # Twice the room that is set aside for SQLite's write-ahead log.
 
-
-def _check_path(value: object) -> object:
-    if not isinstance(value, str) or not value or "\0" in value:
-        raise ValueError("it should be a path, in quotes")
-    return value
-
-
-Location = Annotated[Path, BeforeValidator(_check_path)]
 JobNumber = Annotated[StrictInt, Field(ge=1, le=MAX_VALUE)]
 Delay = Annotated[StrictInt, Field(ge=1, le=MAX_DELAY_MS)]
 
 
-class CameraSettings(Settings):
-    source: Literal["folder"]
-    path: Location
-
-    @field_validator("source", mode="before")
-    @classmethod
-    def _refuse_other_sources(cls, source: object) -> object:
-        if source in ("video", "v4l2", "genicam"):
-            raise ValueError('this version reads only the source "folder"')
-        return source
+class JournalSettings(Settings):
+    max_mb: Annotated[StrictInt, Field(ge=MIN_JOURNAL_MB, le=1_000_000)] = 2000
 
 
 class PlcSettings(Settings):
@@ -46,11 +32,12 @@ class PlcSettings(Settings):
     parity: Parity = "even"
     stop_bits: Annotated[StrictInt, Field(ge=1, le=2)] = 1
     unit: Annotated[StrictInt, Field(ge=1, le=MAX_UNIT)] = 1
-    trigger: Literal["plc"] = "plc"
+    trigger: Literal["plc", "camera", "free"] = "plc"
     # These suit a bench, where a part waits under the camera. A line sets its own.
     max_exposure_delay_ms: Delay = 500
     max_result_delay_ms: Delay = 2000
     max_reply_delay_ms: Annotated[Delay, Field(ge=MIN_REPLY_DELAY_MS)] = 200
+    max_frame_gap_ms: Delay = 2000
 
     @field_validator("baud")
     @classmethod
@@ -61,13 +48,6 @@ class PlcSettings(Settings):
         if guesses := get_close_matches(str(baud), rates, n=1):
             raise ValueError(f"did you mean {guesses[0]}?")
         raise ValueError(f"it should be one of {', '.join(rates)}")
-
-    @field_validator("trigger", mode="before")
-    @classmethod
-    def _refuse_other_triggers(cls, trigger: object) -> object:
-        if trigger in ("camera", "free"):
-            raise ValueError('this version has only the trigger "plc"')
-        return trigger
 
     @model_validator(mode="after")
     def _check_delays(self) -> Self:
@@ -92,6 +72,7 @@ class Station(Settings):
     job: JobNumber
     camera: CameraSettings
     plc: PlcSettings
+    journal: JournalSettings = JournalSettings()
 
     @model_validator(mode="before")
     @classmethod
@@ -99,6 +80,24 @@ class Station(Settings):
         if isinstance(values, dict) and "web" in values:
             raise ValueError("this version has no operator page; remove the [web] table")
         return values
+
+    @model_validator(mode="after")
+    def _check_wiring(self) -> Self:
+        camera, trigger = self.camera, self.plc.trigger
+        if trigger == "camera" and camera.source == "v4l2":
+            raise ValueError('plc.trigger "camera" needs a genicam camera; V4L2 has no wired input')
+        if trigger == "camera" and camera.is_live and not camera.trigger_input:
+            raise ValueError('plc.trigger "camera" needs camera.trigger_input, such as "Line1"')
+        if trigger == "plc" and camera.trigger_input:
+            raise ValueError('camera.trigger_input needs plc.trigger "camera" or "free"')
+        is_slow = 1000 / camera.frame_rate >= self.plc.max_frame_gap_ms
+        if trigger == "free" and not camera.trigger_input and is_slow:
+            raise ValueError("plc.max_frame_gap_ms is too short for camera.frame_rate")
+        return self
+
+    @property
+    def journal_path(self) -> Path:
+        return self.data_dir / "journal.sqlite"
 
     def job_folder(self, job: int) -> Path:
         return self.data_dir / "jobs" / str(job)
@@ -109,10 +108,11 @@ def read_station(path: Path) -> Station:
     station = read_settings(path, Station)
     # Links stay as they are: a port's link may point at another device after a replug.
     folder = path.absolute().parent
+    source = station.camera.path and folder / station.camera.path
     return station.model_copy(
         update={
             "data_dir": folder / station.data_dir,
-            "camera": station.camera.model_copy(update={"path": folder / station.camera.path}),
+            "camera": station.camera.model_copy(update={"path": source}),
             "plc": station.plc.model_copy(update={"port": folder / station.plc.port}),
         }
     )

@@ -1,0 +1,52 @@
+"""GenICam's pixel formats, and the frame that the bytes of each make."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from edge.arrays import Array, Size
+from edge.frames.frame import Encoding, Frame, FrameError, Layout
+
+
+@dataclass(frozen=True)
+class PixelFormat:
+    layout: Layout
+    bits: int  # More than 8 lie at the low end of two bytes.
+    is_rgb: bool = False
+
+
+# GenICam names a mosaic by its first two pixels, as sensor makers do. OpenCV does not.
+_MOSAICS = {"RG": Layout.RGGB, "BG": Layout.BGGR, "GR": Layout.GRBG, "GB": Layout.GBRG}
+
+PIXEL_FORMATS = {
+    **{
+        f"Bayer{name}{bits}": PixelFormat(layout, bits)
+        for name, layout in _MOSAICS.items()
+        for bits in (8, 10, 12, 16)
+    },
+    **{
+        f"{order}{bits}{older_name}": PixelFormat(Layout.BGR, bits, order == "RGB")
+        for order in ("RGB", "BGR")
+        for bits in (8, 12)
+        for older_name in ("", "Packed")
+    },
+}
+
+
+def unpack(data: Array, size: Size, kind: PixelFormat, encoding: Encoding) -> Frame:
+    """A frame that shares no memory with `data`, which is bytes that the driver will use again."""
+    shape = (size[1], size[0], *((3,) if kind.layout is Layout.BGR else ()))
+    dtype = np.dtype(np.uint8 if kind.bits == 8 else "<u2")
+    length = int(np.prod(shape)) * dtype.itemsize
+    if len(data) < length:
+        raise FrameError(f"the frame has {len(data)} bytes of {length}")
+    pixels = data[:length].view(dtype).reshape(shape)
+    if spare := 8 * dtype.itemsize - kind.bits:
+        # The top bits are repeated below, so that the sensor's white is the type's.
+        pixels = pixels << spare | pixels >> (kind.bits - spare)
+    elif not kind.is_rgb:
+        pixels = pixels.copy()
+    if kind.is_rgb:
+        pixels = cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR)
+    return Frame(pixels, encoding, kind.layout)
