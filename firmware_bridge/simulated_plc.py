@@ -12,6 +12,7 @@ from firmware_bridge.master import Master, NoReply
 from firmware_bridge.port import Line
 from firmware_bridge.registers import (
     MAP_VERSION,
+    MAX_VALUE,
     Flag,
     Register,
     Values,
@@ -22,9 +23,11 @@ from firmware_bridge.registers import (
 
 START_TIMEOUT_S = 30.0  # For the box to start or change job; ample on a busy small board.
 EJECTOR_S = 5.0  # From camera to ejector on a slow line; above the box's default deadline.
+POLL_S = 0.01  # A PLC's scan. A pseudo-terminal has no wire time to slow the polling.
 
 _VERDICTS = {verdict.code: verdict for verdict in Verdict}
 _REASONS = {reason.code: reason for reason in Reason}
+_NOT_PASSED = (Register.REJECTED, Register.NOT_INSPECTED)
 
 
 @dataclass(frozen=True)
@@ -40,6 +43,19 @@ class PartReport:
     flags: Flag | None = None
 
 
+@dataclass(frozen=True)
+class WebReport:
+    """A stretch of a continuous web. It is good only if `problem` is None."""
+
+    problem: str | None
+    passed: int = 0  # Frames.
+    results: tuple[PartReport, ...] = ()  # One for each run of frames that did not pass.
+
+    @property
+    def accepted(self) -> bool:
+        return self.problem is None
+
+
 class SimulatedPlc:
     def __init__(self, line: Line, job: int = 1) -> None:
         """Opens the port, or raises LinkError. Only a pass under `job` accepts a part."""
@@ -49,6 +65,7 @@ class SimulatedPlc:
         self._part_id = 0
         self._heartbeat = 0
         self._has_reset = False
+        self._web_start: Values | None = None  # The status at the start of the next stretch.
 
     def connect(
         self, timeout: float = START_TIMEOUT_S, give_up: Callable[[], bool] = lambda: False
@@ -71,6 +88,7 @@ class SimulatedPlc:
                     problem = f"has a {fault.word} fault. {fault.remedy}"
                     break
                 elif state is State.READY and status[Register.JOB] == self._job:
+                    self._web_start = status
                     return
         raise LinkError(f"{self._line.port}: unit {self._line.unit} {problem}")
 
@@ -79,8 +97,13 @@ class SimulatedPlc:
         self._job = job
         self.connect(timeout)
 
-    def present(self, timeout: float = EJECTOR_S) -> PartReport:
-        """Trigger the next part, and wait for its result until it reaches the ejector."""
+    def present(
+        self, timeout: float = EJECTOR_S, on_confirmed: Callable[[int], object] = lambda _: None
+    ) -> PartReport:
+        """Trigger the next part, and wait for its result until it reaches the ejector.
+
+        `on_confirmed` gets the number once the box has it: the moment to fire a wired camera.
+        """
         if not self._has_reset:
             raise LinkError("connect first: without a reset, an old pass could clear this part")
         deadline = time.monotonic() + timeout
@@ -92,6 +115,7 @@ class SimulatedPlc:
                 if not triggered:
                     self._master.write(Register.PART_ID, [part_id])
                     triggered = True
+                    on_confirmed(part_id)
                 status = self._status()
                 if status[Register.STATE] == State.WAITING_FOR_RESET:
                     # The box has restarted. This part stays a reject, and is not sent again.
@@ -100,11 +124,39 @@ class SimulatedPlc:
                 result_id = status[Register.RESULT_ID]
                 if result_id == part_id and time.monotonic() < deadline:
                     report = self._report(status)
-                self._heartbeat = next_count(self._heartbeat)
-                self._master.write(Register.ACK_ID, [result_id, self._job, self._heartbeat])
+                self._acknowledge(result_id)
                 if report.verdict:
                     break
         return report
+
+    def watch(self, seconds: float) -> WebReport:
+        """Judge the web that a free-running box has seen since the last call, or `connect`."""
+        if self._web_start is None:
+            raise LinkError("connect first: a web is judged by how the box's counters move")
+        start, end = self._web_start, None
+        problem: str | None = None
+        results: dict[int, PartReport] = {}  # After a lost acknowledgement, one is read twice.
+        deadline = time.monotonic() + seconds
+        is_last = False
+        while not is_last:
+            time.sleep(POLL_S)
+            is_last, end = time.monotonic() >= deadline, None
+            with suppress(NoReply):
+                end = self._web_start = self._status()
+                problem = problem or self._web_problem(start, end)
+                if result_id := end[Register.RESULT_ID]:
+                    results[result_id] = self._report(end)
+                if end[Register.STATE] == State.WAITING_FOR_RESET:
+                    self._master.write(Register.PART_ID, [0, 0, self._job])
+                else:
+                    self._acknowledge(result_id)
+        passed = 0
+        if end is None:
+            problem = problem or "the box does not answer"
+        elif end[Register.BOOT_COUNT] == start[Register.BOOT_COUNT]:
+            passed = (end[Register.PASSED] - start[Register.PASSED]) % (MAX_VALUE + 1)
+        problem = problem or (None if passed else "no frame has passed")
+        return WebReport(problem, passed, tuple(results.values()))
 
     def close(self) -> None:
         self._master.close()
@@ -120,6 +172,29 @@ class SimulatedPlc:
         if (version := status[Register.MAP_VERSION]) != MAP_VERSION:
             raise LinkError(f"{self._line.port}: the register map is {version}, not {MAP_VERSION}")
         return status
+
+    def _acknowledge(self, result_id: int) -> None:
+        self._heartbeat = next_count(self._heartbeat)
+        self._master.write(Register.ACK_ID, [result_id, self._job, self._heartbeat])
+
+    def _web_problem(self, start: Values, now: Values) -> str | None:
+        if now[Register.BOOT_COUNT] != start[Register.BOOT_COUNT]:
+            return "the box has restarted"
+        # The stretch begins at `start`, so a box that was not ready then has missed some of it.
+        for status in (now, start):
+            state = State(status[Register.STATE])
+            if state is State.FAULT:
+                fault = Fault(status[Register.FAULT])
+                return f"the box has a {fault.word} fault. {fault.remedy}"
+            if state is not State.READY or status[Register.JOB] != self._job:
+                return f"the box is not ready with job {self._job}; its state is {state.word}"
+        has_dropped = now[Register.DROPPED] != start[Register.DROPPED]
+        if has_dropped or now[Register.FLAGS] & Flag.RESULTS_DROPPED:
+            return "the box has dropped results"
+        # A run of bad frames is queued once, so only the counters show that it goes on.
+        if now[Register.RESULT_ID] or any(now[count] != start[count] for count in _NOT_PASSED):
+            return "frames did not pass"
+        return None
 
     def _report(self, status: Values) -> PartReport:
         verdict, job = _VERDICTS.get(status[Register.VERDICT]), status[Register.RESULT_JOB]

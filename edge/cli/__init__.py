@@ -2,7 +2,7 @@
 
 import click
 
-from edge.cli import calibrate, correct, demo, inspect, run, teach
+from edge.cli import calibrate, correct, demo, inspect, plc_sim, run, teach
 from edge.cli.conventions import Commands
 
 
@@ -13,6 +13,7 @@ from edge.cli.conventions import Commands
         correct.correct,
         demo.demo,
         inspect.inspect,
+        plc_sim.plc_sim,
         run.run,
         teach.teach,
     ],
