@@ -5,11 +5,12 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from edge.arrays import Array, Linear
+from edge.arrays import Array, Linear, Size
 from edge.calibration.record import PATCHES
 from edge.errors import InkwatchError
 from edge.frames.frame import CLIPPED, Frame, reduce, size_of
 from edge.inspection.shading import ShadingFit, shading_terms
+from edge.inspection.stray import level_slope
 
 READING_SIZE = 1200  # Pixels along the long side.
 MIN_PITCH = 10  # Pixels from one patch to the next.
@@ -19,7 +20,7 @@ MIN_WHITE = 0.08  # Of full scale. Below it the dark patches drown in noise.
 WHITE_PATCH = 18
 _CELLS = 6  # Along each side of a patch's core.
 _CELL_PIXELS = 12
-_SAMPLE_DEVIATION = 0.01  # Log units, from cell to cell.
+_SAMPLE_DEVIATION = 0.003  # Log units, from cell to cell.
 _CORNER_PATCHES = np.array([[0, 0], [5, 0], [5, 3], [0, 3]], np.float32)
 _GRID = np.array([(column, row) for row in range(4) for column in range(6)], np.float32)
 
@@ -27,7 +28,8 @@ _GRID = np.array([(column, row) for row in range(4) for column in range(6)], np.
 @dataclass(frozen=True, eq=False)
 class ChartReading:
     colours: Array  # 24 x 3, linear RGB.
-    shading: Array  # 24 x 3: the light on each patch, over that on the middle of the chart.
+    shading: Array  # 24 x 3: the light on each patch, over the chart's mean.
+    slope: Array  # Of the light's level over the frame.
 
     @property
     def evenly_lit(self) -> Array:
@@ -46,7 +48,7 @@ def read_chart(frame: Frame, corners: Array | None) -> ChartReading:
     cells = np.stack([_patch_cells(image, to_image, place) for place in _GRID])
     colours = np.median(cells, axis=1).astype(np.float64)
     _check_patches(cells, colours)
-    return ChartReading(colours, _shading(cells))
+    return ChartReading(colours, *_shading(cells, to_image, size_of(image)))
 
 
 def _find_corners(image: Linear) -> Array:
@@ -101,16 +103,15 @@ def _check_patches(cells: Array, colours: Array) -> None:
         )
 
 
-def _shading(cells: Array) -> Array:
+def _shading(cells: Array, to_image: Array, size: Size) -> tuple[Array, Array]:
     """Each patch is of one colour, so the slopes within the patches are the light's."""
     offsets = (np.arange(_CELLS) + 0.5) / _CELLS * PATCH_CORE - PATCH_CORE / 2
     within = np.stack(np.meshgrid(offsets, offsets), axis=-1).reshape(-1, 2)
-    # A square of six pitches round the chart, so that the fall-off is round as in a lens.
-    centres, square = _GRID + np.array([0, 1]), (6, 6)
-    terms = shading_terms((centres[:, None] + within).reshape(-1, 2), square)
+    points = cv2.perspectiveTransform(_GRID[:, None] + within, to_image)
+    terms = shading_terms(points.reshape(-1, 2), size)
     values = np.maximum(cells.reshape(-1, 3).astype(np.float64), 1e-6)
     precision = 1 / (_SAMPLE_DEVIATION**2 + (3e-4 / values) ** 2)
     groups = np.repeat(np.arange(PATCHES), _CELLS**2)
     coefficients, _ = ShadingFit(terms, groups).solve(np.log(values), precision)
-    shading: Array = np.exp(shading_terms(centres, square) @ coefficients)
-    return shading
+    logs = shading_terms(points.mean(axis=1), size) @ coefficients
+    return np.exp(logs - logs.mean(axis=0)), level_slope(coefficients)

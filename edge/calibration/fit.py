@@ -86,6 +86,7 @@ def calibration_from(readings: Sequence[ChartReading], encoding: Encoding) -> Ca
             ChartShot(
                 colours=other.colours.tolist(),
                 gains=(other.shading * other.evenly_lit[_GREYS].sum(axis=0) / greys).tolist(),
+                slope=(other.slope - lamp.slope).tolist(),
             )
             for other in others
         ),

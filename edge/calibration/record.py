@@ -26,6 +26,7 @@ class ChartShot(Settings):
 
     colours: PatchRows
     gains: PatchRows
+    slope: tuple[float, float]  # Of the light's level over the frame, against the lamp's.
 
 
 class Calibration(Settings):

@@ -14,6 +14,7 @@ from edge.inspection.align import Aligner, view_of
 from edge.inspection.standard import smooth
 from edge.light.model import LightModel
 from edge.light.relative import RelativeEstimator
+from edge.light.residue import DRIVERS
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +28,7 @@ class Comparer:
         self._golden = golden
         self._everywhere = np.ones(golden.shape[:2], bool)
         self._aligner = Aligner(golden, self._everywhere)
-        no_residue = np.zeros((2, *golden.shape), np.float32)
+        no_residue = np.zeros((DRIVERS, *golden.shape), np.float32)
         self._estimator = RelativeEstimator(golden, no_residue, self._everywhere, model)
 
     def compare(self, image: Linear) -> Comparison:

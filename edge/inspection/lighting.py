@@ -6,6 +6,7 @@ variation over the frame and a small, bounded refinement. Reference patches have
 
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
 from edge.arrays import Array, Linear, Mask
@@ -15,10 +16,11 @@ from edge.inspection.geometry import grown, pixels_at, positions, thinned
 from edge.inspection.patches import ReferencePatches
 from edge.inspection.result import Unmeasurable
 from edge.inspection.shading import TERMS, ShadingFit, shading_terms
-from edge.inspection.standard import Standard
+from edge.inspection.standard import Standard, smooth
+from edge.inspection.stray import level_slope, stray_share
 from edge.light.model import LightModel, without_level
 from edge.light.relative import RelativeEstimator
-from edge.light.residue import responses, under_light
+from edge.light.residue import responses
 from firmware_bridge.codes import Reason
 
 MAX_REFINEMENT = 0.05  # Log units by which a channel may leave the network's answer.
@@ -41,6 +43,7 @@ class Light:
     """This light over the golden's."""
 
     coefficients: Array  # TERMS x 3, of the log gains.
+    stray: float = 0.0
     background_change: Array | None = None  # Log RGB that is left on the background.
 
     @property
@@ -84,26 +87,27 @@ class LightFinder:
         self._terms = shading_terms(positions(self._where, standard.size), standard.size)
         self._fit = ShadingFit(self._terms, groups)
         self._golden = pixels_at(standard.smooth_golden, self._where).astype(np.float64)
-        self._residue = np.stack([pixels_at(r, self._where) for r in standard.smooth_residue])
-        self._responses = self._group_means(responses(self._golden, self._residue))
+        self._residue = np.stack([pixels_at(smooth(r), self._where) for r in standard.residue])
+        self._peaks = pixels_at(cv2.dilate(standard.golden, np.ones((5, 5))), self._where)
+        self._stray_axis = standard.stray_axis
         self._precision = self._witness_precision(standard.white, groups)
 
-    def find(self, frame: Linear, view: View, seen: Linear) -> Light:
-        """`frame` is as the camera gave it; `seen` is the view, smoothed."""
-        try:
-            estimate = np.log(self._network.gains(view.image, view.visible))
-        except FrameError as error:
-            raise Unmeasurable(Reason.GLARE, str(error)) from error
-        coefficients = np.vstack([estimate, np.zeros((TERMS - 1, 3))])
-        samples = pixels_at(seen, self._where)
+    def find(self, frame: Linear, view: View) -> Light:
+        """`frame` is as the camera gave it, before it was aligned."""
+        coefficients = self._first_estimate(frame, view)
+        estimate, stray = coefficients[0], 0.0
+        samples = pixels_at(smooth(view.image), self._where)
         usable = pixels_at(view.visible, self._where)[:, None] & _in_range(samples)
+        # A window that is partly clipped reads too low, and looks as if it were not.
+        usable &= self._peaks * np.exp(estimate) < CLIPPED
         precision = self._precision * usable
         group_precision = self._group_means(precision)
         for _ in range(_ROUNDS):
             gains = Light(coefficients).gains_at(self._terms)
-            expected = under_light(self._golden, self._residue, gains)
+            response = responses(self._golden, self._residue, stray)
+            expected = np.einsum("ncg,ng->nc", response, gains)
             logs = np.log(np.maximum(samples, _BLACK) / np.maximum(expected, _BLACK))
-            slopes = self._slopes(np.exp(coefficients[0]))
+            slopes = _slopes(self._group_means(response) * np.exp(coefficients[0]))
             shape = self._terms[:, 1:] @ coefficients[1:]
             logs += np.einsum("ncg,ng->nc", slopes[self._groups], shape)
             shading, changes = self._fit.solve(logs, precision, slopes)
@@ -114,20 +118,24 @@ class LightFinder:
             coefficients = shading
             if self._patches:
                 coefficients = self._patches.settle(coefficients, frame, view)
+            stray = stray_share(level_slope(coefficients), self._stray_axis)
         if self._patches or not self._has_background:
-            return Light(coefficients)
-        return Light(coefficients, changes[-1] * (group_precision[-1] > 0))
+            return Light(coefficients, stray)
+        return Light(coefficients, stray, changes[-1] * (group_precision[-1] > 0))
+
+    def _first_estimate(self, frame: Linear, view: View) -> Array:
+        if self._patches:
+            return self._patches.settle(UNCHANGED.coefficients, frame, view)
+        try:
+            gains = self._network.gains(view.image, view.visible)
+        except FrameError as error:
+            raise Unmeasurable(Reason.GLARE, str(error)) from error
+        return np.vstack([np.log(gains), np.zeros((TERMS - 1, 3))])
 
     def _group_means(self, values: Array) -> Array:
         sizes = np.bincount(self._groups)
         means: Array = (np.add.reduceat(values, np.cumsum(sizes) - sizes).T / sizes).T
         return means
-
-    def _slopes(self, gains: Array) -> Array:
-        """How each group's log RGB follows the log gains. Without a residue, one for one."""
-        parts = self._responses * gains
-        totals = parts.sum(axis=2, keepdims=True)
-        return np.where(totals > _BLACK, parts / np.maximum(totals, _BLACK), np.eye(3))
 
     def _refined(self, estimate: Array, consensus: Array) -> Array:
         change = consensus - estimate
@@ -149,6 +157,12 @@ class LightFinder:
 def _spread(labels: Array, label: int) -> int:
     """A large region gets more samples, for it shows most of the shading."""
     return 1 + int(8 * np.mean(labels == label))
+
+
+def _slopes(parts: Array) -> Array:
+    """How log RGB follows the log gains, from the part of each channel that each gain gives."""
+    totals = parts.sum(axis=2, keepdims=True)
+    return np.where(totals > _BLACK, parts / np.maximum(totals, _BLACK), np.eye(3))
 
 
 def _in_range(colours: Array) -> Mask:

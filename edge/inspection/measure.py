@@ -8,12 +8,12 @@ import numpy as np
 from edge.arrays import Array, Linear, Mask
 from edge.frames.frame import CLIPPED, shrink
 from edge.inspection.align import Aligner, View, view_of
-from edge.inspection.geometry import box_mask, grown, inner, positions
+from edge.inspection.geometry import box_mask, grown, inner, positions, shrunk
 from edge.inspection.lighting import MAX_REFINEMENT, UNCHANGED, Light, LightFinder
 from edge.inspection.limits import Limits
 from edge.inspection.result import Unmeasurable
 from edge.inspection.shading import shading_terms
-from edge.inspection.standard import Standard, smooth
+from edge.inspection.standard import Standard
 from edge.light.model import LightModel
 from edge.light.residue import under_light, unmixing
 from firmware_bridge.codes import Reason
@@ -29,9 +29,9 @@ class Measurement:
     view: View
     light: Light
     gains: Linear  # At each pixel.
-    change: Linear  # The corrected part minus the golden, both smoothed.
+    change: Linear  # The corrected part minus the golden.
     blown: Mask  # Clipped in two channels or more, where the golden is not.
-    dazzled: Mask  # Blown, though the light cannot account for it.
+    dazzled: Mask  # Blown over a whole window, though the light cannot account for it.
 
 
 class Measurer:
@@ -62,16 +62,14 @@ class Measurer:
         ).view(np.uint8)
         every_pixel = positions(np.arange(size[0] * size[1]), size)
         self._terms = shading_terms(every_pixel, size).astype(np.float32)
-        self._most_change = _most_change(standard.smooth_golden)
-        self._has_colour = grown(_clipped_channels(standard.smooth_golden) >= 2, 1) == 0
+        self._has_colour = grown(_clipped_channels(standard.golden) >= 2, 1) == 0
 
     def measure(self, frame: Linear) -> Measurement:
         """Raises Unmeasurable."""
         self._check_brightness(frame)
         view = self._align(frame)
-        seen = smooth(view.image)
-        light = UNCHANGED if self._standard.fixed_light else self._finder.find(frame, view, seen)
-        return self._correct(view, seen, light)
+        light = UNCHANGED if self._standard.fixed_light else self._finder.find(frame, view)
+        return self._correct(view, light)
 
     def _check_brightness(self, frame: Linear) -> None:
         now, then = (sum(cv2.mean(i, self._witness)) for i in (frame, self._standard.golden))
@@ -96,30 +94,25 @@ class Measurer:
             raise Unmeasurable(Reason.OUT_OF_VIEW, "part of the product is out of view")
         return view
 
-    def _correct(self, view: View, seen: Linear, light: Light) -> Measurement:
-        standard = self._standard
+    def _correct(self, view: View, light: Light) -> Measurement:
+        standard, seen = self._standard, view.image
         gains = light.gains_at(self._terms).reshape(seen.shape)
-        # The forecast clips as the camera does, so a channel at either end is judged on the others.
-        expected = under_light(standard.smooth_golden, standard.smooth_residue, gains).clip(0, 1)
-        change = np.minimum((seen - expected) / gains, self._most_change)
-        change = cv2.transform(change, unmixing(standard.crosstalk, light.gains))
+        change, expected = change_from_golden(standard, seen, light, gains)
         blown = (_clipped_channels(seen) >= 2) & self._has_colour
-        dazzled = blown & (_clipped_channels(expected, 0.9 * CLIPPED) < 2) if blown.any() else blown
+        dazzled = blown
+        if blown.any():
+            dazzled = shrunk(blown & (_clipped_channels(expected, 0.9 * CLIPPED) < 2), 1)
         return Measurement(view, light, gains, change, blown, dazzled)
 
 
-def corrected_picture(standard: Standard, measurement: Measurement) -> Linear:
-    """The part in the golden's position and light, at full sharpness."""
-    expected = under_light(standard.golden, standard.residue, measurement.gains).clip(0, 1)
-    change = (measurement.view.image - expected) / measurement.gains
-    change = np.minimum(change, _most_change(standard.golden))
-    unmixed = cv2.transform(change, unmixing(standard.crosstalk, measurement.light.gains))
-    return cv2.add(standard.golden, unmixed)
-
-
-def _most_change(golden: Linear) -> Linear:
-    """How bright a clipped channel of the golden really is, nobody knows: brighter is no fault."""
-    return np.where(golden >= CLIPPED, 0, np.inf).astype(np.float32)
+def change_from_golden(
+    standard: Standard, seen: Linear, light: Light, gains: Linear
+) -> tuple[Linear, Linear]:
+    """The corrected part minus the golden, and how a good part would have looked in this light."""
+    # The forecast clips as the camera does, so a channel at either end is judged on the others.
+    expected = under_light(standard.golden, standard.residue, gains, light.stray).clip(0, 1)
+    change = np.minimum((seen - expected) / gains, standard.most_change)
+    return cv2.transform(change, unmixing(standard.crosstalk, light.gains, light.stray)), expected
 
 
 def _clipped_channels(image: Linear, level: float = CLIPPED) -> Array:

@@ -12,7 +12,7 @@ from edge.inspection.judge import Judge
 from edge.inspection.limits import Limits
 from edge.inspection.measure import Measurement
 from edge.inspection.result import Result
-from edge.inspection.standard import Standard
+from edge.inspection.standard import Standard, smooth
 
 PICTURE_SIZE = 918  # Pixels along the long side.
 MAP_RANGE = 3  # Tolerances, at the top of the dE map's scale.
@@ -48,7 +48,9 @@ def delta_e_map(judge: Judge, result: Result, measurement: Measurement) -> Array
     standard, top = judge.standard, MAP_RANGE * judge.limits.tolerance
     # Outside regions lie edges, where only what no slip explains is a change of colour.
     in_region = (judge.measurer.labels > 0)[..., None]
-    change = np.where(in_region, measurement.change, judge.spots.unexplained(measurement.change))
+    change = np.where(
+        in_region, smooth(measurement.change), judge.spots.unexplained(measurement.change)
+    )
     golden = standard.smooth_golden
     delta_e = ciede2000(standard.lab(golden), standard.lab(golden + change)).delta_e
     levels = (255 * np.nan_to_num(delta_e / top, nan=1).clip(0, 1)).astype(np.uint8)

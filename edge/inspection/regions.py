@@ -6,7 +6,7 @@ import numpy as np
 
 from edge.arrays import Array, Linear, Mask
 from edge.inspection.geometry import pixels_at, positions
-from edge.inspection.standard import Standard
+from edge.inspection.standard import Standard, smooth
 
 TILES = 6  # Along each side. A zone is then about as wide as a few ink keys.
 MIN_ZONE_PIXELS = 120  # Smaller zones are noisy, and left to the search for spots.
@@ -49,7 +49,7 @@ class RegionMeter:
     def means(self, change: Linear, measurable: Mask) -> tuple[Means, Means]:
         """Regions and zones, from the corrected part minus the golden."""
         counted = pixels_at(measurable, self._where)
-        changes = pixels_at(change, self._where)
+        changes = pixels_at(smooth(change), self._where)
         changes[~counted] = 0
         zone_sums = self._by_zone(changes), self._by_zone(counted), self._golden, self._sizes
         region_sums = [self._by_region(sums) for sums in zone_sums]

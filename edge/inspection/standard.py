@@ -8,7 +8,7 @@ import numpy as np
 
 from edge.arrays import Array, Linear, Mask, Size
 from edge.colour.lab import D50_WHITE, rgb_to_lab
-from edge.frames.frame import Encoding, size_of
+from edge.frames.frame import CLIPPED, Encoding, size_of
 
 # Pixels along the long side. The smallest fault, 1.5% of it, then covers a 3 x 3 window.
 WORKING_SIZE = 306
@@ -23,8 +23,9 @@ class Standard:
     encoding: Encoding
     to_xyz: Array  # 3 x 3, from the camera's linear RGB.
     golden: Linear  # The mean of all goldens.
-    residue: Array  # 2 x height x width x 3: see `edge.light.residue`.
-    crosstalk: Array  # 2 x 3 x 3: the residue of a small change of colour.
+    residue: Array  # 3 x height x width x 3: see `edge.light.residue`.
+    crosstalk: Array  # 3 x 3 x 3: the residue of a small change of colour.
+    stray_axis: Array  # See `edge.inspection.stray`.
     lights: Array  # Rows of RGB gains under which the residue was learned.
     labels: Array  # 0 outside all regions, otherwise the region's number.
     product: Mask
@@ -55,13 +56,14 @@ class Standard:
         return smooth(self.golden)
 
     @cached_property
-    def smooth_residue(self) -> Array:
-        return np.stack([smooth(plane) for plane in self.residue])
+    def most_change(self) -> Linear:
+        """How bright a clipped channel really is, nobody knows: there, brighter is no fault."""
+        return np.where(self.golden >= CLIPPED, 0, np.inf).astype(np.float32)
 
     def lab(self, rgb: Array) -> Array:
         return rgb_to_lab(rgb, self.to_xyz)
 
 
 def smooth(image: Linear) -> Linear:
-    """Means over 3 x 3 windows, which is what all measurements compare."""
+    """Means over 3 x 3 windows."""
     return cv2.blur(image, (3, 3))

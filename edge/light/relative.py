@@ -1,5 +1,6 @@
 """The network's estimate of a picture's light over a golden's."""
 
+import cv2
 import numpy as np
 
 from edge.arrays import Array, Linear, Mask
@@ -29,7 +30,12 @@ class RelativeEstimator:
         # Asked again, against the golden as that light would show it and over the same pixels,
         # the network is misled neither by the inks' residue nor by what is clipped or unseen.
         forecast = under_light(self._golden, self._residue, first.astype(np.float32)).clip(0)
-        gains: Array = first * model.gains(estimates, log_estimates(forecast, usable, grid))
+        colour = first * model.gains(estimates, log_estimates(forecast, usable, grid))
+        # The level comes from the means: that of the edges changes with focus and grain.
+        now, then = (
+            np.array(cv2.mean(i, usable.view(np.uint8))[:3]) for i in (small, self._golden)
+        )
+        gains: Array = colour * now.sum() / (then @ colour)
         return gains
 
     def _shrink_mask(self, mask: Mask) -> Mask:

@@ -1,42 +1,50 @@
 """What von Kries's correction leaves, because another spectrum moves each ink differently.
 
-A residue has two entries for each colour: how its RGB moves, beyond its own gains, with the light's
-red over green and blue over green. All is linear in the gains, as a mixture of lamps is.
+A residue says how a colour's RGB moves, beyond its own gains, with each of three drivers: the
+light's red over green, its blue over green, and the share of stray light. The last tells apart
+lamps of one colour, such as an LED and a tube. All is linear in the gains, as a mixture of lamps is.
 """
 
+import cv2
 import numpy as np
 
 from edge.arrays import Array
 
+DRIVERS = 3
 MAX_UNMIXING = 2.5  # More would mostly magnify noise.
-_TINTS = np.array([[1.0, -1, 0], [0, -1, 1]])
+# The usual share of stray light counts as a tint of this size, so that one prior serves all drivers.
+STRAY_AS_TINT = 0.06
 
 
-def tints_of(gains: Array) -> Array:
-    """Red minus green and blue minus green, along the last axis."""
-    tints: Array = gains[..., ::2] - gains[..., 1:2]
-    return tints
+def driver_matrix(stray: float) -> Array:
+    """From RGB gains to the drivers. `stray` is 1 for the share that the job was taught with."""
+    return np.array([[1.0, -1, 0], [0, -1, 1], [0, STRAY_AS_TINT * stray, 0]])
 
 
-def under_light(colours: Array, residue: Array, gains: Array) -> Array:
-    """What the camera reads for the golden's colours under a light of the given gains."""
-    tints = tints_of(gains)
-    expected: Array = colours * gains + residue[0] * tints[..., :1] + residue[1] * tints[..., 1:]
+def under_light(colours: Array, residue: Array, gains: Array, stray: float = 0.0) -> Array:
+    """What the camera reads for the golden's picture, given RGB gains for all of it or per pixel."""
+    if gains.ndim == 1:
+        gains = np.full_like(colours, gains)
+    expected: Array = colours * gains
+    for plane, driver in zip(residue, driver_matrix(stray), strict=True):
+        if driver.any():
+            expected += plane * cv2.transform(gains, np.tile(driver, (3, 1)))
     return expected
 
 
-def responses(colours: Array, residue: Array) -> Array:
+def responses(colours: Array, residue: Array, stray: float) -> Array:
     """`under_light` as one 3 x 3 matrix for each row of colours, to be applied to the gains."""
-    matrices: Array = colours[..., None] * np.eye(3) + np.einsum("knc,kg->ncg", residue, _TINTS)
+    crossing = residue.transpose(1, 2, 0) @ driver_matrix(stray)
+    matrices: Array = colours[..., None] * np.eye(3) + crossing
     return matrices
 
 
-def unmixing(crosstalk: Array, gains: Array) -> Array:
+def unmixing(crosstalk: Array, gains: Array, stray: float) -> Array:
     """The matrix that gives a change of colour its true size, once the gains are divided out.
 
     Under tungsten, say, a sensor's blue sees much green light, so a change in blue looks smaller.
     """
-    mixing = np.eye(3) + np.tensordot(tints_of(gains), crosstalk, 1) / gains[:, None]
+    mixing = np.eye(3) + np.tensordot(driver_matrix(stray) @ gains, crosstalk, 1) / gains[:, None]
     left, sizes, right = np.linalg.svd(mixing)
     inverse: Array = right.T / sizes.clip(1 / MAX_UNMIXING, MAX_UNMIXING) @ left.T
     return inverse

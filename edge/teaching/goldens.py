@@ -6,15 +6,16 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from edge.arrays import Array, Linear
-from edge.calibration.record import Calibration
+from edge.calibration.record import Calibration, ChartShot
 from edge.colour.difference import FORMULAS
 from edge.errors import InkwatchError
 from edge.inspection.geometry import pixels_at, thinned
 from edge.inspection.judge import Judge
 from edge.inspection.limits import Limits
-from edge.inspection.measure import Measurement, Measurer, corrected_picture
+from edge.inspection.measure import Measurement, Measurer, change_from_golden
 from edge.inspection.result import Unmeasurable
 from edge.inspection.standard import Standard, smooth
+from edge.inspection.stray import level_slope, stray_axis, stray_share
 from edge.light.model import LightModel
 from edge.teaching.regions import fine_tones
 from edge.teaching.residue import ResidueFit, Sighting
@@ -44,16 +45,23 @@ def merge_goldens(
     """`first` is the standard that the first golden gives alone."""
     standard = first
     groups = _groups(first)
+    shots = calibration.other_lights if calibration else ()
+    chart = np.array(calibration.colours) if calibration else np.empty((0, 3))
     for _ in range(_ROUNDS if len(goldens) > 1 else 1):
         colours = _group_means(standard.smooth_golden, groups)
         measured = _measure_all(Measurer(standard, limits, model, _UNBOUNDED), goldens)
+        slopes = [level_slope(each.light.coefficients) for each in measured]
+        axis = stray_axis(np.array(slopes + [shot.slope for shot in shots]))
+        measured = [
+            replace(each, light=replace(each.light, stray=stray_share(slope, axis)))
+            for each, slope in zip(measured, slopes, strict=True)
+        ]
         sightings = [_sighting(standard, colours, groups, each) for each in measured]
-        fit = ResidueFit(standard.white, colours, sightings, calibration)
-        standard = replace(
-            standard, residue=fit.residue(standard.golden), crosstalk=fit.crosstalk()
-        )
+        charts = [_chart_sighting(chart, shot, axis) for shot in shots]
+        fit = ResidueFit(standard.white, colours, sightings, chart, charts)
+        residue = fit.residue(standard.golden)
+        standard = replace(standard, residue=residue, crosstalk=fit.crosstalk(), stray_axis=axis)
         standard = replace(standard, golden=_mean_picture(standard, measured))
-    shots = calibration.other_lights if calibration else ()
     lights = [each.light.gains for each in measured] + [np.mean(s.gains, axis=0) for s in shots]
     return replace(standard, lights=np.array(lights)), fit
 
@@ -68,8 +76,8 @@ def check_agreement(
     """Refuse goldens of which one would not pass against the others."""
     judge = Judge(standard, limits, model, _UNBOUNDED)
     judged = [judge.judge(golden.image) for golden in goldens]
-    # Each golden is part of the mean, which hides this much of how it differs from the others.
-    dilution = max(1, len(goldens) - 1) / len(goldens)
+    # Each of two goldens is half of the mean, which hides half of a spot.
+    dilution = 0.5 if len(goldens) == 2 else 1
     colours = _group_means(standard.smooth_golden, _groups(standard)[: standard.region_count])
     complaints = []
     for index, (result, measurement) in enumerate(judged):
@@ -144,7 +152,12 @@ def _sighting(
     shown = [group[usable[group]] for group in groups]
     gains = _group_means(seen.gains, shown)
     leftover = _group_means(smooth(seen.view.image) / seen.gains - standard.smooth_golden, shown)
-    return Sighting.of(colours, (colours + leftover) * gains, gains)
+    return Sighting.of(colours, (colours + leftover) * gains, gains, seen.light.stray)
+
+
+def _chart_sighting(chart: Array, shot: ChartShot, axis: Array) -> Sighting:
+    stray = stray_share(np.array(shot.slope), axis)
+    return Sighting.of(chart, np.array(shot.colours), np.array(shot.gains), stray)
 
 
 def _mean_picture(standard: Standard, measured: Sequence[Measurement]) -> Linear:
@@ -152,7 +165,7 @@ def _mean_picture(standard: Standard, measured: Sequence[Measurement]) -> Linear
     count = np.zeros((*total.shape[:2], 1), np.float32)
     for each in measured:
         shown = each.view.visible[..., None]
-        total += (corrected_picture(standard, each) - standard.golden) * shown
+        total += change_from_golden(standard, each.view.image, each.light, each.gains)[0] * shown
         count += shown
     mean: Linear = (standard.golden + total / np.maximum(count, 1)).clip(0, 1)
     return mean

@@ -18,7 +18,8 @@ from edge.inspection.wording import colour_name
 FLAT = 1.5  # Lab units within a window, beyond the noise, up to which a colour is flat.
 HARSH = 12.0  # Lab units within a window, from which it holds an edge.
 LETTERING_HEIGHT = 0.06  # Of the frame. A busy area that is broader than this is a picture.
-SAME_INK = 3.0  # Lab units, with lightness halved since shading moves it.
+SAME_INK = 1.5  # Lab units, with lightness halved since shading moves it.
+MAX_SOLID_SPREAD = 2.0  # Standard deviation within one flat colour, in the same units.
 MIN_SOLID_SHARE = 0.002  # Of the product: a patch about 4% of its width across.
 TONE_SHARE = 0.04  # Of the product, for each region within pictures.
 MAX_SOLIDS = 40
@@ -83,7 +84,7 @@ def find_regions(
 def fine_tones(lab: Array, labels: Array) -> list[Mask]:
     """The regions of varied colour, split finely enough to learn their residue from."""
     numbers = range(1, labels.max() + 1)
-    varied = [n for n in numbers if lab[labels == n].std(axis=0).max() > SAME_INK]
+    varied = [n for n in numbers if lab[labels == n].std(axis=0).max() > 1.5 * MAX_SOLID_SPREAD]
     area = np.isin(labels, varied)
     return _tones(lab, area, area, min(FINE_TONES, 1 + area.sum() // 100)) if varied else []
 
@@ -124,7 +125,7 @@ def _solids(colours: Array, flat: Mask, core: Mask, least: float) -> list[Mask]:
     means = np.column_stack([np.bincount(index, channel, count) / sizes for channel in pixels.T])
     spread = np.sqrt(np.bincount(index, ((pixels - means[index]) ** 2).sum(axis=1), count) / sizes)
     in_core = np.bincount(areas[core], minlength=count)
-    free = (spread <= SAME_INK * 0.7) & (sizes >= MIN_PIXELS)
+    free = (spread <= MAX_SOLID_SPREAD) & (sizes >= MIN_PIXELS)
     free[0] = False
     solids = []
     for seed in np.argsort(-sizes):

@@ -10,9 +10,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from edge.arrays import Array, Linear
-from edge.calibration.record import Calibration
 from edge.frames.frame import CLIPPED
-from edge.light.residue import tints_of
+from edge.light.residue import DRIVERS, driver_matrix
 
 # Prior standard deviations of the residue per unit of tint, as shares of a colour's distance from
 # grey: what a 3 x 3 matrix explains, what varies slowly with hue, and what is an ink's own.
@@ -21,6 +20,8 @@ SMOOTH_PART = 0.08
 OWN_PART = 0.04
 SMOOTH_REACH = 0.35  # In chromaticity.
 OWN_REACH = 0.05
+OWN_SHADE = 0.1  # The distance in chromaticity that one log unit of level counts as.
+MIXED_GREY = 0.5  # See `_inkiness`.
 GREY_PART = 0.01  # Of the colour itself: no real grey has a flat spectrum.
 # Standard deviations of one reading.
 READING_NOISE = 0.002  # Of the colour.
@@ -34,12 +35,12 @@ class Sighting:
     """Colours under one light, a row each. Rows that were not seen hold NaN."""
 
     leftover: Array  # The reading over the gains, minus the colour.
-    tints: Array  # Colours x 3 x 2: the light's two tints, over each channel's gain.
+    drivers: Array  # Colours x 3 x DRIVERS: the light's drivers, over each channel's gain.
 
     @classmethod
-    def of(cls, colours: Array, seen: Array, gains: Array) -> "Sighting":
+    def of(cls, colours: Array, seen: Array, gains: Array, stray: float) -> "Sighting":
         leftover = np.where(np.maximum(colours, seen) < CLIPPED, seen / gains - colours, np.nan)
-        return cls(leftover, tints_of(gains)[:, None] / gains[..., None])
+        return cls(leftover, (gains @ driver_matrix(stray).T)[:, None] / gains[..., None])
 
 
 class ResidueFit:
@@ -48,51 +49,45 @@ class ResidueFit:
         white: Array,
         colours: Array,
         goldens: Sequence[Sighting],
-        calibration: Calibration | None,
+        chart: Array,
+        charts: Sequence[Sighting],
     ) -> None:
-        """`colours` are those of the job's regions, and `goldens` the sightings of them."""
+        """`goldens` are the sightings of the job's `colours`, and `charts` those of `chart`."""
         self._white = white
         self._count = len(colours)
-        chart = np.array(calibration.colours) if calibration else np.empty((0, 3))
         self._anchors = np.vstack([colours, chart]) / white
         self._is_ink = np.arange(len(self._anchors)) < self._count
         covariance = self._covariance(self._anchors, self._is_ink)
         self._root = np.linalg.cholesky(covariance + 1e-9 * np.eye(len(covariance)))
         self._goldens = [self._equations(sighting, of_chart=False) for sighting in goldens]
-        shots = calibration.other_lights if calibration else ()
-        charts = [
-            self._equations(Sighting.of(chart, np.array(s.colours), np.array(s.gains)), True)
-            for s in shots
-        ]
-        prior = np.diag([1.0] * 2 * len(self._anchors) + [LEVEL_PRIOR**-2] * self._count)
-        self._normal = prior + sum(rows.normal for rows in self._goldens + charts)
-        self._target = sum(
-            (rows.target for rows in self._goldens + charts), np.zeros((3, len(prior), 1))
-        )
+        equations = self._goldens + [self._equations(each, of_chart=True) for each in charts]
+        prior = np.diag([1.0] * DRIVERS * len(self._anchors) + [LEVEL_PRIOR**-2] * self._count)
+        self._normal = prior + sum(rows.normal for rows in equations)
+        self._target = sum((rows.target for rows in equations), np.zeros((3, len(prior), 1)))
 
     def residue(self, golden: Linear) -> Array:
-        """2 x the golden's shape, as `under_light` takes it."""
+        """DRIVERS x the golden's shape, as `under_light` takes it."""
         weights = np.linalg.solve(self._root.T, self._solution())
         colours = (golden.reshape(-1, 3) / self._white).astype(np.float32)
         values = self._covariance(colours, np.ones(1, bool)) @ weights
-        planes: Array = np.moveaxis(values.reshape(*golden.shape, 2), -1, 0) * self._white
+        planes: Array = np.moveaxis(values.reshape(*golden.shape, DRIVERS), -1, 0) * self._white
         return np.ascontiguousarray(planes, np.float32)
 
     def crosstalk(self) -> Array:
-        """2 x 3 x 3: the matrices that best give the residue of a colour."""
+        """DRIVERS x 3 x 3: the matrices that best give the residue of a colour."""
         tints = _parts(self._anchors)[1]
         ridge = (SMOOTH_PART / MATRIX_PART) ** 2 * np.mean(tints**2) + 1e-6
         slopes = np.linalg.solve(
             tints.T @ tints + ridge * np.eye(3), tints.T @ self._root @ self._solution()
         )
-        matrices: Array = slopes.reshape(3, 3, 2).T * np.outer(self._white, 1 / self._white)
+        matrices: Array = slopes.reshape(3, 3, DRIVERS).T * np.outer(self._white, 1 / self._white)
         return matrices
 
     def _solution(self) -> Array:
-        """Anchors x (3 channels x 2 tints), in the units of the prior's Cholesky factor."""
+        """Anchors x (3 channels x DRIVERS), in the units of the prior's Cholesky factor."""
         anchors = len(self._anchors)
-        solution = np.linalg.solve(self._normal, self._target)[:, : 2 * anchors, 0]
-        return solution.reshape(6, anchors).T
+        solution = np.linalg.solve(self._normal, self._target)[:, : DRIVERS * anchors, 0]
+        return solution.reshape(3 * DRIVERS, anchors).T
 
     def surprise(self, golden: int, deviations: float) -> Array:
         """How far a golden's colours are from the others', past what its light excuses."""
@@ -119,11 +114,16 @@ class ResidueFit:
             _parts, (colours, anchors)
         )
         size = np.outer(np.linalg.norm(tint, axis=1), np.linalg.norm(anchor_tint, axis=1))
+        own_size = np.outer(_inkiness(colours), _inkiness(anchors))
         apart = (hue**2).sum(1)[:, None] + (anchor_hue**2).sum(1) - 2 * hue @ anchor_hue.T
-        own = np.exp(-apart / (2 * OWN_REACH**2)) * (is_ink[:, None] == self._is_ink)
+        shades = OWN_SHADE * np.subtract.outer(
+            np.log(level.clip(1e-3)), np.log(anchor_level.clip(1e-3))
+        )
+        own = np.exp(-(apart + shades**2) / (2 * OWN_REACH**2)) * (is_ink[:, None] == self._is_ink)
         covariance: Array = (
             MATRIX_PART**2 * tint @ anchor_tint.T
-            + size * (SMOOTH_PART**2 * np.exp(-apart / (2 * SMOOTH_REACH**2)) + OWN_PART**2 * own)
+            + SMOOTH_PART**2 * size * np.exp(-apart / (2 * SMOOTH_REACH**2))
+            + OWN_PART**2 * own_size * own
             + GREY_PART**2 * np.outer(level, anchor_level)
         )
         return covariance
@@ -132,12 +132,13 @@ class ResidueFit:
         rows = self._is_ink != of_chart
         colours = np.maximum(self._anchors[rows], 1e-3)
         seen = np.isfinite(sighting.leftover).T
-        tints = np.nan_to_num(sighting.tints)
-        slopes = np.einsum("rck,ra->crka", tints, self._root[rows]).reshape(3, len(colours), -1)
+        drivers = np.nan_to_num(sighting.drivers)
+        slopes = np.einsum("rck,ra->crka", drivers, self._root[rows]).reshape(3, len(colours), -1)
         levels = np.zeros((len(colours), self._count)) if of_chart else np.eye(self._count)
         design = np.concatenate([slopes, np.broadcast_to(levels, (3, *levels.shape))], axis=2)
-        colourfulness = np.linalg.norm(_parts(colours)[1], axis=1, keepdims=True)
-        spectrum = (SPECTRUM_NOISE * colourfulness * np.linalg.norm(tints, axis=2)).T
+        spectrum = (
+            SPECTRUM_NOISE * _inkiness(colours)[:, None] * np.linalg.norm(drivers, axis=2)
+        ).T
         variation = 0 if of_chart else PRINT_VARIATION * np.maximum(-np.log(colours), 0)
         noise = (colours * (READING_NOISE + variation) + 3e-4).T
         values = np.nan_to_num(sighting.leftover / self._white).T
@@ -152,6 +153,13 @@ class _Equations:
         weighted = design.transpose(0, 2, 1) * weights[:, None]
         self.normal = weighted @ design
         self.target = weighted @ values[..., None]
+
+
+def _inkiness(colours: Array) -> Array:
+    """How far from flat a colour's spectrum may be. A grey of three inks is far from it too."""
+    level, tint, _ = _parts(colours)
+    size: Array = np.linalg.norm(tint, axis=1) + MIXED_GREY * level * (1 - level).clip(0)
+    return size
 
 
 def _parts(colours: Array) -> tuple[Array, Array, Array]:

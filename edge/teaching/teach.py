@@ -17,6 +17,7 @@ from edge.inspection.result import Unmeasurable
 from edge.inspection.standard import WORKING_SIZE, Standard, smooth
 from edge.jobs.job import Job
 from edge.light.model import LightModel
+from edge.light.residue import DRIVERS
 from edge.teaching.goldens import Golden, check_agreement, merge_goldens
 from edge.teaching.layout import Background, find_layout, flattened
 from edge.teaching.plainness import Plainness, assess_plainness, without_texture
@@ -112,8 +113,9 @@ def _from_first(
         encoding=encoding,
         to_xyz=to_xyz,
         golden=image,
-        residue=np.zeros((2, *image.shape), np.float32),
-        crosstalk=np.zeros((2, 3, 3)),
+        residue=np.zeros((DRIVERS, *image.shape), np.float32),
+        crosstalk=np.zeros((DRIVERS, 3, 3)),
+        stray_axis=np.zeros(2),
         lights=np.ones((1, 3)),
         labels=labels,
         product=layout.product,
