@@ -18,11 +18,12 @@ lint: .venv/dev
 models: .venv/dev
 	rm -rf build/simulated
 	$(BIN)/inkwatch-train simulate --out build/simulated/station --designs 2000 --frames 5
-	$(BIN)/inkwatch-train fit build/simulated/station --relative --scale 1 --nodes 200 -C 10 \
-		--out models/relative.onnx
+	$(BIN)/inkwatch-train fit build/simulated/station --relative --preset lean --scale 1 \
+		--nodes 200 -C 10 --spread 0.5 --whitening 0.5 --out models/relative.onnx
 	$(BIN)/inkwatch-train simulate --out build/simulated/snapshots --scenes snapshots \
 		--designs 3000 --frames 3
-	$(BIN)/inkwatch-train fit build/simulated/snapshots --out models/blind.onnx
+	$(BIN)/inkwatch-train fit build/simulated/snapshots --preset lean \
+		--spread 0.25 --whitening 0.5 --out models/blind.onnx
 	rm -rf build/simulated
 
 $(BIN)/python:

@@ -1,4 +1,4 @@
-"""Angular errors on held-out folds, measured through the exported model as the box runs it."""
+"""Errors on held-out folds, measured through the exported model as the box runs it."""
 
 from dataclasses import dataclass
 
@@ -6,11 +6,13 @@ import numpy as np
 
 from edge.arrays import Array
 from edge.errors import InkwatchError
-from edge.light.model import LightModel, model_input
+from edge.light.model import Kind, LightModel
 from edge.light.von_kries import angle_between
 from trainer.data.dataset import Dataset
-from trainer.data.pairs import pair_batches
-from trainer.training import Recipe, train
+from trainer.data.pairs import all_pairs
+from trainer.learners.network import BLOCK_ROWS
+from trainer.recipes import Recipe
+from trainer.training import train
 
 # Per frame. Up to here every pair is measured; beyond it the work grows only with the frames.
 MAX_TEST_PARTNERS = 1000
@@ -18,7 +20,7 @@ MAX_TEST_PARTNERS = 1000
 
 @dataclass(frozen=True)
 class Summary:
-    """Of angular errors, in degrees."""
+    """Of errors: angular ones are in degrees."""
 
     rmse: float
     mean: float
@@ -37,30 +39,45 @@ class Summary:
         )
 
 
-def cross_validate(dataset: Dataset, recipe: Recipe, show_progress: bool = False) -> Array:
-    """The errors on each fold of a model that was trained on the others."""
+def held_out_folds(dataset: Dataset) -> list[Array]:
+    """For each fold, which frames are in it."""
     folds = np.unique(dataset.folds)
     if len(folds) < 2:
         raise InkwatchError(
             f"{dataset.folder}: all frames are in one group or fold, so none can be held out"
         )
+    return [dataset.folds == fold for fold in folds]
+
+
+def cross_validate(dataset: Dataset, recipe: Recipe, show_progress: bool = False) -> Array:
+    """The errors on each fold of a model that was trained on the others."""
     errors = []
-    for fold in folds:
-        held = dataset.folds == fold
-        content = train(dataset.select(~held), recipe, show_progress)
-        model = LightModel(content, f"the model without fold {fold}", recipe.kind)
+    for held in held_out_folds(dataset):
+        content = train(dataset.select(~held), recipe, show_progress).content
+        model = LightModel(content, "the model without one fold", recipe.kind)
         errors.append(angular_errors(model, dataset.select(held)))
     return np.concatenate(errors)
 
 
 def angular_errors(model: LightModel, dataset: Dataset) -> Array:
-    """One error per frame or, for a relative model, per ordered pair within a group."""
-    estimates, lights = dataset.estimates, np.exp(dataset.log_lights)
-    if model.card.kind == "blind":
-        return angle_between(np.exp(model.predict(model_input(estimates))), lights)
-    errors = [np.empty(0)]
-    for pairs in pair_batches(dataset.groups, MAX_TEST_PARTNERS):
-        for frames, goldens in (pairs, pairs[::-1]):
-            gains = np.exp(model.predict(model_input(estimates[frames] - estimates[goldens])))
-            errors.append(angle_between(lights[goldens] * gains, lights[frames]))
-    return np.concatenate(errors)
+    cases = cases_of(dataset.groups, model.card.kind, MAX_TEST_PARTNERS)
+    found = answers(model, dataset, cases)
+    return angle_between(np.exp(found), np.exp(dataset.log_lights[cases[:, 0]]))
+
+
+def cases_of(groups: Array, kind: Kind, max_partners: int) -> Array:
+    """What a model is asked: rows of one frame or, if it is relative, of a frame and its golden."""
+    if kind == "blind":
+        return np.arange(len(groups))[:, None]
+    pairs = all_pairs(groups, max_partners)
+    return np.concatenate([pairs, pairs[:, ::-1]])
+
+
+def answers(model: LightModel, dataset: Dataset, cases: Array) -> Array:
+    """The log light of each case's frame. A relative model's is the golden's times the gains."""
+    found = np.empty((len(cases), 3))
+    for start in range(0, len(cases), BLOCK_ROWS):
+        rows = slice(start, start + BLOCK_ROWS)
+        found[rows] = model.log_lights(*dataset.estimates[cases[rows].T])
+    found += dataset.log_lights[cases[:, 1:]].sum(axis=1)
+    return found

@@ -13,6 +13,7 @@ from pydantic import Field, NonNegativeFloat, PositiveInt
 
 from edge.arrays import Array, Linear, Mask
 from edge.frames.frame import CLIPPED, FrameError, shrink
+from edge.light.cues import CUE_COUNT, cues
 from edge.settings import Settings
 
 MIN_USABLE_PIXELS = 16
@@ -32,10 +33,11 @@ class FeatureGrid(Settings):
     norms: tuple[PositiveInt | Literal["inf"], ...] = Field(
         default=(1, 2, 6, "inf"), min_length=1, max_length=8
     )
+    cues: bool = False
 
     @property
     def count(self) -> int:
-        return len(self.scales) * len(self.orders) * len(self.norms)
+        return len(self.scales) * len(self.orders) * len(self.norms) + CUE_COUNT * self.cues
 
 
 def usable_pixels(image: Linear) -> Mask:
@@ -47,7 +49,7 @@ def usable_pixels(image: Linear) -> Mask:
 
 
 def grey_edge(image: Linear, grid: FeatureGrid) -> Array:
-    """The log estimates of one picture: grid.count x 3, by scale, then order, then norm."""
+    """The log estimates of one picture: grid.count x 3, by scale, order and norm, then cues."""
     small = shrink(image, grid.long_side)
     return log_estimates(small, usable_pixels(small), grid)
 
@@ -71,6 +73,8 @@ def log_estimates(small: Linear, usable: Mask, grid: FeatureGrid) -> Array:
     )
     norms = np.stack([_minkowski(magnitudes, p) for p in grid.norms], axis=-1)
     by_channel = norms.reshape(len(grid.scales), 3, -1).transpose(0, 2, 1).reshape(-1, 3)
+    if grid.cues:
+        by_channel = np.vstack([by_channel, cues(cv2.merge(list(planes)), usable)])
     estimates: Array = np.log((by_channel.astype(np.float64) + EDGE_FLOOR) * mean)
     return estimates
 

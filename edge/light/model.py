@@ -23,6 +23,8 @@ MODEL_FORMAT = 1
 MAX_MODEL_BYTES = 100_000_000
 
 Kind = Literal["blind", "relative"]
+# How estimates become features: see `model_input`.
+Inputs = Literal["ratios", "ratios and context", "chromaticities"]
 
 
 class ModelCard(Settings):
@@ -31,6 +33,7 @@ class ModelCard(Settings):
     format: int = MODEL_FORMAT
     kind: Kind
     grid: FeatureGrid
+    inputs: Inputs = "ratios"
     provenance: dict[str, Any]
 
 
@@ -40,22 +43,37 @@ def without_level(logs: Array) -> Array:
     return colour
 
 
-def model_input(estimates: Array) -> Array:
-    """Rows of features from log estimates, or from their differences to a golden's (... x n x 3).
+def chromaticity(logs: Array) -> Array:
+    """RGB that sums to 1, from its logarithms along the last axis."""
+    light = np.exp(logs)
+    shares: Array = light / light.sum(axis=-1, keepdims=True)
+    return shares
 
-    Each estimate gives its log ratios of red and blue to green, so no level is left.
+
+def model_input(estimates: Array, golden: Array | float = 0.0, inputs: Inputs = "ratios") -> Array:
+    """Rows of features from log estimates (... x n x 3), and the golden's for a relative model.
+
+    Each estimate, less the golden's, gives its log ratios of red and blue to green, or its r and g.
+    So no level is left. The context is the ratios of the two added up: what colours the print has.
     """
-    ratios = estimates[..., ::2] - estimates[..., 1:2]
-    return ratios.reshape(-1, 2 * estimates.shape[-2]).astype(np.float32)
+    change = estimates - golden
+    if inputs == "ratios and context":
+        change = np.concatenate([change, estimates + golden], axis=-2)
+    if inputs == "chromaticities":
+        pairs = chromaticity(change)[..., :2]
+    else:
+        pairs = change[..., ::2] - change[..., 1:2]
+    return pairs.reshape(-1, 2 * change.shape[-2]).astype(np.float32)
 
 
 class LightModel:
-    def __init__(self, content: bytes, source: str, kind: Kind) -> None:
+    def __init__(self, content: bytes, source: str, kind: Kind | None) -> None:
+        """Refuses a model of another `kind`, if one is given."""
         self.content = content
         self._source = source
         self._session = _open_session(content, source)
         self.card = _read_card(self._session, source)
-        if self.card.kind != kind:
+        if kind and self.card.kind != kind:
             flag = "with" if kind == "relative" else "without"
             raise InkwatchError(
                 f"{source}: this is a {self.card.kind} model, and a {kind} one is needed here;"
@@ -78,21 +96,23 @@ class LightModel:
         (logs,) = self._session.run(None, {self._session.get_inputs()[0].name: features})
         return without_level(logs.astype(np.float64))
 
+    def log_lights(self, estimates: Array, golden: Array | float = 0.0) -> Array:
+        """As `predict`, for the estimates of one picture or of many."""
+        return self.predict(model_input(estimates, golden, self.card.inputs))
+
     def illuminant(self, estimates: Array) -> Array:
         """A blind model's answer for one picture: RGB that sums to 1."""
-        light = np.exp(self.predict(model_input(estimates))[0])
-        chromaticity: Array = light / light.sum()
-        return chromaticity
+        return chromaticity(self.log_lights(estimates)[0])
 
     def gains(self, estimates: Array, golden_estimates: Array) -> Array:
         """A relative model's answer: this light over the golden's, with the estimates' level."""
-        ratios = estimates - golden_estimates
-        gains: Array = np.exp(self.predict(model_input(ratios))[0] + np.median(ratios.mean(axis=1)))
+        level = np.median((estimates - golden_estimates).mean(axis=1))
+        gains: Array = np.exp(self.log_lights(estimates, golden_estimates)[0] + level)
         return gains
 
     def _check_graph(self) -> None:
         try:
-            answer = self.predict(model_input(np.zeros((self.grid.count, 3))))
+            answer = self.log_lights(np.zeros((self.grid.count, 3)))
         except Exception as error:  # onnxruntime's errors share no base class.
             raise _damaged(self._source, "its graph does not take its features") from error
         if answer.shape != (1, 3) or not np.all(np.abs(answer) <= 10):

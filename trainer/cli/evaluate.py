@@ -6,11 +6,12 @@ from typing import Any
 import click
 
 from edge.cli.conventions import json_option, print_json
-from trainer.cli.options import prepare, training_options
+from trainer.cli.options import method_option, prepare, training_options
 from trainer.evaluation import Summary, cross_validate
 
 
 @click.command()
+@method_option
 @training_options
 @json_option
 def evaluate(as_json: bool, **options: Any) -> None:

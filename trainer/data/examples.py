@@ -1,4 +1,7 @@
-"""The rows that a machine learns from: one per frame if blind, one per pair if relative."""
+"""The rows that a machine learns from: one per frame if blind, one per pair if relative.
+
+Augmentation adds rows: of crops, and of frames moved to the light of another frame.
+"""
 
 from dataclasses import dataclass
 
@@ -6,13 +9,16 @@ import numpy as np
 
 from edge.arrays import Array
 from edge.errors import InkwatchError
-from edge.light.model import model_input, without_level
+from edge.light.model import chromaticity, model_input, without_level
 from trainer.data.dataset import Dataset
-from trainer.data.pairs import pair_batches
+from trainer.data.pairs import all_pairs
+from trainer.recipes import Recipe
 
 MAX_TRAINING_PARTNERS = 16  # Per frame. More pairs of the same frames repeat what these say.
+MAX_VALUES = 300_000_000  # Rows times features: 2.4 GB in float64.
 # How far, as a log, the estimates of one pair differ through noise and a pose alone.
 AGREEMENT_FLOOR = 0.01
+WHOLE_WEIGHT = 3.0  # Of a whole frame, against a crop's. Models are asked about whole frames.
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,25 +27,58 @@ class Examples:
     targets: Array
     weights: Array
     groups: Array
+    frames: Array  # For each row, its frame and any golden, as places in the data set.
 
 
-def blind_examples(dataset: Dataset) -> Examples:
-    features = model_input(dataset.estimates)
-    return Examples(features, dataset.log_lights, np.ones(len(dataset)), dataset.groups)
+def make_examples(dataset: Dataset, recipe: Recipe) -> Examples:
+    """A frame or pair has a weight of 1, which it shares with the rows that are made from it."""
+    frames = np.arange(len(dataset))[:, None]
+    if recipe.kind == "relative":
+        frames = all_pairs(dataset.groups, MAX_TRAINING_PARTNERS)
+        if not len(frames):
+            raise InkwatchError(f"{dataset.folder}: no group to train on has two frames to pair")
+    views = dataset.views.shape[1]
+    copies = views * (1 + recipe.relight)
+    if copies * frames.size * 2 * dataset.grid.count > MAX_VALUES:
+        raise InkwatchError(
+            f"{dataset.folder}: {copies * len(frames)} rows of features pass the limit of"
+            f" {MAX_VALUES // 10**6} million values; use fewer --crops, or --preset lean"
+        )
+    rng = np.random.default_rng(recipe.seed)
+    weights = _precision(dataset, frames) if recipe.weigh_pairs else np.ones(len(frames))
+    blocks = []
+    for copy in range(copies):
+        estimates, *golden = dataset.views[:, copy % views][frames.T]
+        lights = dataset.log_lights[frames[:, 0]]
+        if copy >= views:
+            other = dataset.log_lights[rng.integers(len(dataset), size=len(frames))]
+            estimates, lights = estimates + (other - lights)[:, None], other
+        targets = lights - dataset.log_lights[frames[:, 1:]].sum(axis=1)
+        features = model_input(estimates, golden[0] if golden else 0.0, recipe.inputs)
+        blocks.append(
+            (features, chromaticity(targets)[:, :2] if recipe.chromaticities else targets)
+        )
+    shares = np.where(np.arange(copies) % views, 1, WHOLE_WEIGHT)
+    features, targets = map(np.concatenate, zip(*blocks, strict=True))
+    frames = np.tile(frames, (copies, 1))
+    weights = np.outer(shares / shares.sum(), weights).ravel()
+    return Examples(features, targets, weights, dataset.groups[frames[:, 0]], frames)
 
 
-def relative_examples(dataset: Dataset) -> Examples:
-    batches = list(pair_batches(dataset.groups, MAX_TRAINING_PARTNERS))
-    if not batches:
-        raise InkwatchError(f"{dataset.folder}: no group to train on has two frames to pair")
-    frames, goldens = np.concatenate(batches, axis=1)
-    ratios = dataset.estimates[frames] - dataset.estimates[goldens]
-    log_gains = dataset.log_lights[frames] - dataset.log_lights[goldens]
-    return Examples(model_input(ratios), log_gains, _precision(ratios), dataset.groups[frames])
+def emphasis_for(examples: Examples, recipe: Recipe) -> Array | None:
+    """A factor per feature, which is larger the closer its estimate follows the true light."""
+    if not recipe.emphasis:
+        return None
+    truth = model_input(examples.targets[:, None])
+    estimates = examples.features.reshape(len(truth), -1, 2)
+    scatter = np.sqrt((estimates - truth[:, None]).var(axis=0).sum(axis=1) + AGREEMENT_FLOOR**2)
+    factors: Array = np.repeat((scatter.min() / scatter.astype(np.float64)) ** recipe.emphasis, 2)
+    return factors
 
 
-def _precision(ratios: Array) -> Array:
+def _precision(dataset: Dataset, pairs: Array) -> Array:
     """Weights with a mean of 1. A pair whose estimates disagree says less about its light."""
+    ratios = dataset.estimates[pairs[:, 0]] - dataset.estimates[pairs[:, 1]]
     disagreement = np.sqrt(without_level(ratios).var(axis=1).mean(axis=1))
     weights = (AGREEMENT_FLOOR + disagreement) ** -2
     normalised: Array = weights / weights.mean()

@@ -22,3 +22,9 @@ def pair_batches(groups: Array, max_partners: int) -> Iterator[tuple[Array, Arra
         for step in steps:
             count = step if 2 * step == size else size  # Half way round, pairs would come twice.
             yield members[:count], np.roll(members, -step)[:count]
+
+
+def all_pairs(groups: Array, max_partners: int) -> Array:
+    """The same, as rows of a frame and its golden."""
+    batches = map(np.column_stack, pair_batches(groups, max_partners))
+    return np.concatenate([np.empty((0, 2), int), *batches])

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.linalg import block_diag
 
 from edge.arrays import Array
 
@@ -37,6 +38,19 @@ class Scaling:
         stretch *= spread / np.sqrt(WEIGHT_VARIANCE * variances @ stretch**2)
         # Turning back to the features' own axes cancels the arbitrary signs of the eigenvectors.
         return cls(centre, (axes * stretch) @ axes.T)
+
+    @classmethod
+    def join(cls, *parts: "Scaling") -> "Scaling":
+        """One scaling for the parts' features side by side."""
+        centre = np.concatenate([part.centre for part in parts])
+        return cls(centre, block_diag(*(part.matrix for part in parts)))
+
+    def after(self, factors: Array) -> "Scaling":
+        """This scaling, for features that have yet to be multiplied by `factors`."""
+        return Scaling(self.centre / factors, factors[:, None] * self.matrix)
+
+    def then(self, matrix: Array) -> "Scaling":
+        return Scaling(self.centre, self.matrix @ matrix)
 
     def apply(self, features: Array) -> Array:
         scaled: Array = (features - self.centre) @ self.matrix

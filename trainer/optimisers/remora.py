@@ -1,22 +1,17 @@
 """The remora optimisation algorithm, as Li et al. (2024) use it, with its misprints put right."""
 
-from collections.abc import Iterator
-
 import numpy as np
 
 from edge.arrays import Array
-from trainer.optimisers.search import Objective
+from trainer.optimisers.search import Objective, Schedule
 
 REMORA_FACTOR = 0.1  # The remora's size over its host's: a constant of the algorithm.
 
 
-def remora(
-    objective: Objective, rng: np.random.Generator, agents: int, iterations: int
-) -> Iterator[None]:
+def remora(objective: Objective, rng: np.random.Generator, agents: int, schedule: Schedule) -> None:
     positions = [objective.visit(start)[0] for start in objective.draw(rng, agents)]
     on_sailfish = rng.random(agents) < 0.5
-    for iteration in range(iterations):
-        done = iteration / iterations
+    for done in schedule:
         for agent, previous in enumerate(positions):
             if on_sailfish[agent]:
                 moved = _ride_sailfish(rng, objective.best, positions[rng.integers(agents)])
@@ -29,7 +24,6 @@ def remora(
                 on_sailfish[agent] = rng.random() < 0.5
             else:
                 positions[agent], _ = objective.visit(_feed(rng, objective.best, moved, done))
-        yield
 
 
 def _ride_sailfish(rng: np.random.Generator, best: Array, other: Array) -> Array:
