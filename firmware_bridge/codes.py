@@ -58,9 +58,16 @@ class Reason(StrEnum):
     STATION_FAULT = "station_fault", 41, "Read the fault register, and mend that fault."
     LATE_EXPOSURE = "late_exposure", 42, "Space the parts out, or use smaller frames."
     LATE_RESULT = "late_result", 43, "Slow the line, or stop other programs on the box."
-    NO_FRAME = "no_frame", 44, "Check the camera and its cable."
+    NO_FRAME = "no_frame", 44, "Check the camera, its cable and its trigger."
     REPEATED_PART_ID = "repeated_part_id", 45, "Count part_id up, and acknowledge every result."
     INTERNAL_ERROR = "internal_error", 46, "Report it as a bug, with the log."
+    DAMAGED_FRAME = "damaged_frame", 47, "Give the camera a network port and a cable of its own."
+    EXTRA_FRAME = "extra_frame", 48, "Debounce the sensor, and check its cable for noise."
+    PARTS_TOO_CLOSE = "parts_too_close", 49, "Set max_exposure_delay_ms below the parts' spacing."
+    MISSED_FRAMES = "missed_frames", 50, "Lower the frame rate, or use smaller frames."
+    NOT_RECORDED = "not_recorded", 51, "Check the disk of data_dir."
+    DROPPED = "dropped", 52, "Acknowledge every result."
+    CANCELLED = "cancelled", 53, "Reset only at a start, and never between parts."
 
 
 class _Advised(IntEnum):

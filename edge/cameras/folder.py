@@ -1,12 +1,13 @@
 """A folder of image files, played as a camera."""
 
+import os
 import time
 from pathlib import Path
 
 from edge.cameras.camera import CameraError, Exposure
 from edge.errors import InkwatchError
 from edge.frames.files import list_images, read_frame
-from edge.frames.frame import Encoding
+from edge.frames.frame import Encoding, FrameError
 
 
 class FolderCamera:
@@ -34,7 +35,15 @@ class FolderCamera:
             self._lap_start = sequence - played % len(self._files)
             self.connect()
         file = self._files[(sequence - self._lap_start) % len(self._files)]
-        return Exposure(read_frame(file, encoding), at)
+        try:
+            return Exposure(read_frame(file, encoding), at)
+        except FrameError:
+            self.check()
+            raise
+
+    def check(self) -> None:
+        if not os.access(self._folder, os.R_OK):
+            raise CameraError(f"{self._folder}: the folder of frames has gone")
 
     def close(self) -> None:
         self._files = []

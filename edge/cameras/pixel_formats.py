@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from edge.arrays import Array, Size
-from edge.frames.frame import Encoding, Frame, FrameError, Layout
+from edge.frames.frame import Encoding, Frame, FrameError, Layout, bin_mosaic
 
 
 @dataclass(frozen=True)
@@ -50,3 +50,15 @@ def unpack(data: Array, size: Size, kind: PixelFormat, encoding: Encoding) -> Fr
     if kind.is_rgb:
         pixels = cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR)
     return Frame(pixels, encoding, kind.layout)
+
+
+def developed(frame: Frame) -> Frame:
+    """A mosaic as a colour picture of its own size, which is reduced to just the same values.
+
+    Each 2 x 2 cell gets one colour. Interpolating would look finer, and measure otherwise at edges.
+    """
+    if frame.layout is Layout.BGR:
+        return frame
+    cells = bin_mosaic(frame).repeat(2, axis=0).repeat(2, axis=1)
+    odd = [(0, side % 2) for side in frame.pixels.shape]
+    return Frame(np.pad(cells, [*odd, (0, 0)], mode="edge"), frame.encoding)

@@ -2,7 +2,7 @@
 
 import click
 
-from edge.cli import calibrate, correct, demo, inspect, plc_sim, run, teach
+from edge.cli import calibrate, correct, demo, doctor, grab, inspect, plc_sim, run, teach
 from edge.cli.conventions import Commands
 
 
@@ -12,6 +12,8 @@ from edge.cli.conventions import Commands
         calibrate.calibrate,
         correct.correct,
         demo.demo,
+        doctor.doctor,
+        grab.grab,
         inspect.inspect,
         plc_sim.plc_sim,
         run.run,

@@ -2,11 +2,14 @@
 
 import logging
 import signal
+import sys
 from pathlib import Path
 
 import click
 
 from edge.cli.conventions import PATH
+
+SWITCH_S = 0.0005  # A reply needs the interpreter several times; Python's 5 ms waits would add up.
 
 
 @click.command()
@@ -19,10 +22,10 @@ def run(config: Path) -> None:
         signal.signal(number, lambda received, _: signals.append(received))
 
     # The service needs termios, and the other commands must work where there is none.
-    from edge.jobs.inspector import Inspector
-    from edge.service.loop import make_camera, serve
+    from edge.service.loop import serve
     from edge.service.station import read_station
 
     station = read_station(config)
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s")
-    serve(station, make_camera(station.camera), Inspector.open, lambda: bool(signals))
+    sys.setswitchinterval(SWITCH_S)
+    serve(station, lambda: bool(signals))

@@ -95,7 +95,7 @@ def linear_levels(encoding: Encoding, depth_bytes: int) -> Array:
 
 def reduce(frame: Frame, long_side: int) -> Linear:
     """The frame in linear RGB, averaged down to at most `long_side` pixels."""
-    pixels = frame.pixels if frame.layout is Layout.BGR else _bin_mosaic(frame)
+    pixels = frame.pixels if frame.layout is Layout.BGR else bin_mosaic(frame)
     target = _fitted(size_of(pixels), long_side)
     small = _halve_towards(pixels, target)
     linear = cv2.LUT(small, linear_levels(frame.encoding, small.itemsize))
@@ -127,7 +127,7 @@ def _resize(image: Array, size: Size) -> Array:
     return cv2.resize(image, size, interpolation=cv2.INTER_AREA)
 
 
-def _bin_mosaic(frame: Frame) -> Array:
+def bin_mosaic(frame: Frame) -> Array:
     """One BGR pixel for each 2 x 2 cell. A frame that is to be reduced needs no demosaicing."""
     width, height = (side // 2 * 2 for side in frame.size)
     sites = [frame.pixels[y:height:2, x:width:2] for y in (0, 1) for x in (0, 1)]

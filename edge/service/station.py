@@ -2,13 +2,13 @@
 
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Self
 
 from pydantic import Field, StrictInt, field_validator, model_validator
 
 from edge.cameras.settings import CameraSettings, Location
 from edge.settings import Settings, read_settings
-from firmware_bridge.handshake import Deadlines
+from firmware_bridge.parts import Deadlines, Mode
 from firmware_bridge.port import Line, Parity
 from firmware_bridge.registers import MAX_VALUE
 
@@ -32,7 +32,7 @@ class PlcSettings(Settings):
     parity: Parity = "even"
     stop_bits: Annotated[StrictInt, Field(ge=1, le=2)] = 1
     unit: Annotated[StrictInt, Field(ge=1, le=MAX_UNIT)] = 1
-    trigger: Literal["plc", "camera", "free"] = "plc"
+    trigger: Mode = "plc"
     # These suit a bench, where a part waits under the camera. A line sets its own.
     max_exposure_delay_ms: Delay = 500
     max_result_delay_ms: Delay = 2000
@@ -94,6 +94,12 @@ class Station(Settings):
         if trigger == "free" and not camera.trigger_input and is_slow:
             raise ValueError("plc.max_frame_gap_ms is too short for camera.frame_rate")
         return self
+
+    @property
+    def mode(self) -> Mode:
+        """Files have no wire, so with them a sensor's frame is the one that the trigger takes."""
+        is_simulated = self.plc.trigger == "camera" and not self.camera.is_live
+        return "plc" if is_simulated else self.plc.trigger
 
     @property
     def journal_path(self) -> Path:

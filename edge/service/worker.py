@@ -1,149 +1,145 @@
-"""The inspection loop: it does the handshake's tasks one by one, and mends faults in between."""
+"""The inspection loop: it does the handshake's tasks one by one, and mends faults in between.
+
+Each trigger mode is a subclass, which says where frames come from.
+"""
 
 import logging
-import math
 import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from pathlib import Path
-from typing import Protocol
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
 
-from edge.cameras.camera import Camera, CameraError
-from edge.errors import InkwatchError
+from edge.cameras.camera import CameraError, DamagedFrame, Device
 from edge.frames.frame import Encoding, Frame, FrameError
-from edge.inspection.result import Result
-from edge.service.memory import Memory, write_memory
+from edge.service.inspection import Finding, Inspection
+from edge.service.job_keeper import JobKeeper
+from edge.service.logbook import Logbook
+from edge.service.pulse import SLOW_TASK_S, Pulse
 from edge.service.shared_handshake import SharedHandshake
 from edge.service.station import Station
+from edge.service.upkeep import Album
 from firmware_bridge.codes import Fault, Reason
-from firmware_bridge.handshake import JobChange, Outcome, Trigger
+from firmware_bridge.parts import JobChange, Outcome, Trigger
 
 IDLE_S = 0.25  # Between tries at a fault, and looks for a stop; no delay that a person minds.
+CHECK_S = 1.0  # Between readings of the camera's settings, each a few milliseconds of its link.
 MIN_STALL_S = 1.0  # Less than this over one part is a busy box, not a hung one.
-SLOW_TASK_S = 30.0  # To open a job or a camera, or write a file; ample for a tired SD card.
 
 log = logging.getLogger(__name__)
 
 
-class Job(Protocol):
-    @property
-    def encoding(self) -> Encoding: ...
+@dataclass(frozen=True)
+class Workplace:
+    station: Station
+    shared: SharedHandshake
+    logbook: Logbook
+    jobs: JobKeeper
+    album: Album
 
-    def inspect(self, frame: Frame, /) -> Result: ...
 
+class Worker(ABC):
+    def __init__(self, place: Workplace, device: Device) -> None:
+        self.pulse = Pulse()
+        self.latest: Inspection | None = None
+        self.stray_frames = 0  # That no part claimed.
+        self._place = place
+        self._device = device
+        self._part_s = max(place.station.plc.deadlines.result, MIN_STALL_S)
+        self._is_connected = False
+        self._checked_at = time.monotonic()
 
-OpenJob = Callable[[Path], Job]  # Raises InkwatchError for a missing or damaged job.
+    def connect(self) -> None:
+        self._device.connect()
+        self._is_connected = True
 
-
-class Worker:
-    def __init__(
-        self,
-        station: Station,
-        memory: Memory,
-        shared: SharedHandshake,
-        camera: Camera,
-        open_job: OpenJob,
-    ) -> None:
-        self._station = station
-        self._memory = memory
-        self._shared = shared
-        self._camera = camera
-        self._open_job = open_job
-        self._jobs: dict[int, Job] = {}  # The open job, by number, so that no other is ever used.
-        self._due = math.inf
+    def lose_camera(self, error: CameraError) -> None:
+        self._is_connected = False
+        self._place.logbook.report(Fault.CAMERA, "link", str(error))
 
     def run(self, stop: threading.Event) -> None:
-        while not stop.is_set():
-            match self._shared.wait_for_task(IDLE_S):
-                case Trigger() as trigger:
-                    with self._allowing(max(self._station.plc.deadlines.result, MIN_STALL_S)):
-                        self._handle(trigger)
-                case JobChange(job):
-                    with self._allowing(SLOW_TASK_S):
-                        self._change_job(job)
-                case None:
-                    with self._allowing(SLOW_TASK_S):
-                        self._mend_faults()
+        # Closed by this thread, because a driver may crash if it is closed during a grab.
+        with closing(self._device):
+            while not stop.is_set():
+                match self._place.shared.wait_for_task(self._idle_s()):
+                    case Trigger() as trigger:
+                        with self.pulse.allowing(self._part_s), self._guarding(trigger):
+                            self._handle(trigger)
+                    case JobChange() as change:
+                        with self.pulse.allowing(SLOW_TASK_S):
+                            self._change_job(change)
+                    case None:
+                        self._idle()
 
-    def is_stalled(self, now: float) -> bool:
-        return now > self._due
+    @abstractmethod
+    def _handle(self, trigger: Trigger) -> None: ...
+
+    def _idle_s(self) -> float:
+        return IDLE_S
+
+    def _change_job(self, change: JobChange) -> None:
+        self._place.jobs.change(change)
+
+    def _idle(self) -> None:
+        with self.pulse.allowing(SLOW_TASK_S):
+            self._place.jobs.save_memory()
+            try:
+                if not self._is_connected:
+                    self.connect()
+                    self._place.logbook.report(Fault.CAMERA, "link", None)
+                self._check_camera()
+            except CameraError as error:
+                self.lose_camera(error)
+
+    def _check_camera(self) -> None:
+        if time.monotonic() - self._checked_at >= CHECK_S:
+            self._checked_at = time.monotonic()
+            self._device.check()
+
+    @property
+    def _encoding(self) -> Encoding:
+        return next((job.encoding for job in self._place.jobs.open.values()), Encoding.SRGB)
 
     @contextmanager
-    def _allowing(self, seconds: float) -> Iterator[None]:
-        self._due = time.monotonic() + seconds
-        yield
-        self._due = math.inf
-
-    def _handle(self, trigger: Trigger) -> None:
+    def _guarding(self, trigger: Trigger) -> Iterator[None]:
         try:
-            outcome = self._inspect(trigger)
+            yield
         except FrameError as error:
-            outcome = Outcome(Reason.UNREADABLE_IMAGE, str(error))
+            reason = Reason.DAMAGED_FRAME if isinstance(error, DamagedFrame) else None
+            self._finish(trigger, Outcome(reason or Reason.UNREADABLE_IMAGE, str(error)))
         except CameraError as error:
-            self._set_fault(Fault.CAMERA, error)
-            outcome = Outcome(Reason.NO_FRAME, str(error))
+            self.lose_camera(error)
+            self._finish(trigger, Outcome(Reason.NO_FRAME, str(error)))
         except Exception as error:  # A bug costs one part, and must not stop the line.
             log.exception("part %d: the inspection failed", trigger.part_id)
-            outcome = Outcome(Reason.INTERNAL_ERROR, repr(error))
-        if outcome:
-            with self._shared.locked() as handshake:
-                handshake.finish(trigger, outcome, time.monotonic())
+            self._finish(trigger, Outcome(Reason.INTERNAL_ERROR, repr(error)))
 
-    def _inspect(self, trigger: Trigger) -> Outcome | None:
+    def _examine(self, trigger: Trigger, frame: Frame | FrameError, at: float) -> Inspection | None:
         """None if the part has been cancelled or decided meanwhile."""
-        job = self._jobs[trigger.job]
-        exposure = self._camera.grab(trigger.sequence, job.encoding)
-        with self._shared.locked() as handshake:
-            if not handshake.exposed(trigger, exposure.at):
+        if isinstance(frame, FrameError):
+            raise frame
+        with self._place.shared.locked() as handshake:
+            if not handshake.exposed(trigger, at):
                 return None
-        result = job.inspect(exposure.frame)
-        return Outcome(
-            result.reason,
-            result.message,
-            result.delta_e,
-            bool(result.colour_near_limit),
-            bool(result.light_near_limit),
-        )
+        job = self._place.jobs.open[trigger.job]
+        if frame.encoding is not job.encoding:  # It was received under the previous job.
+            frame = Frame(frame.pixels, job.encoding, frame.layout)
+        return Inspection(trigger, job, frame, *job.examine(frame))
 
-    def _change_job(self, job: int) -> None:
-        # Saved first, so that a job that fails is not replaced by the old one at the next start.
-        if job != self._memory.job:
-            self._memory = self._memory.model_copy(update={"job": job})
-            self._attempt(Fault.STORAGE, self._save_memory)
-        self._jobs = {}
-        try:
-            self._jobs = {job: self._open_job(self._station.job_folder(job))}
-            log.info("job %d is open", job)
-        except InkwatchError as error:
-            log.error("job %d cannot be opened: %s", job, error)
-        except Exception:  # The PLC can still change to another job.
-            log.exception("job %d cannot be opened", job)
-        with self._shared.locked() as handshake:
-            handshake.finish_job_change(opened=job in self._jobs)
+    def _report(self, inspection: Inspection | None) -> None:
+        if inspection is None:
+            return
+        if self._finish(inspection.trigger, Finding.of(inspection.result, inspection.job.version)):
+            self.latest = inspection
+            if inspection.result.reason:
+                self._place.album.offer(inspection)
 
-    def _mend_faults(self) -> None:
-        mends = {Fault.CAMERA: self._camera.connect, Fault.STORAGE: self._save_memory}
-        for fault, mend in mends.items():
-            with self._shared.locked() as handshake:
-                present = handshake.has_fault(fault)
-            if present:
-                self._attempt(fault, mend)
+    def _finish(self, trigger: Trigger, outcome: Outcome) -> bool:
+        with self._place.shared.locked() as handshake:
+            return handshake.finish(trigger, outcome, time.monotonic())
 
-    def _save_memory(self) -> None:
-        write_memory(self._station.data_dir, self._memory)
-
-    def _attempt(self, fault: Fault, action: Callable[[], None]) -> None:
-        try:
-            action()
-        except InkwatchError as error:
-            self._set_fault(fault, error)
-        else:
-            self._set_fault(fault, None)
-
-    def _set_fault(self, fault: Fault, cause: InkwatchError | None) -> None:
-        with self._shared.locked() as handshake:
-            is_new = not handshake.has_fault(fault)
-            handshake.set_fault(fault, cause is not None)
-        if cause and is_new:
-            log.error("%s", cause)
+    def _require_camera(self) -> None:
+        """For parts that were triggered before the camera was found lost."""
+        if not self._is_connected:
+            raise CameraError("the camera is lost")

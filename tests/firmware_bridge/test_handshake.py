@@ -1,9 +1,14 @@
 import math
+from itertools import groupby
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from firmware_bridge.codes import Fault, Reason, State, Verdict
-from firmware_bridge.handshake import QUEUE_LENGTH, Deadlines, Handshake, JobChange, Outcome
+from firmware_bridge.handshake import Handshake
+from firmware_bridge.ledger import QUEUE_LENGTH
+from firmware_bridge.parts import Deadlines, JobChange, Outcome
 from firmware_bridge.registers import Flag, encode_delta_e, next_part_id
 from firmware_bridge.registers import Register as R
 
@@ -11,8 +16,21 @@ GOOD = Outcome(None, delta_e=0.42)
 BAD = Outcome(Reason.COLOUR, delta_e=5.0)
 
 
-def new_box():
-    return Handshake(job=1, boot_count=7, deadlines=Deadlines(exposure=0.1, result=1.0))
+def new_box(mode="plc"):
+    return Handshake(1, 7, Deadlines(exposure=0.1, result=1.0), mode)
+
+
+def ready_box(mode):
+    box = new_box(mode)
+    open_job(box, 1)
+    write(box, part_id=0)
+    return box
+
+
+def record(box, now=0.0):
+    decisions = box.take_decisions()
+    box.release(decisions, True, now)
+    return decisions
 
 
 def open_job(box, job, opened=True):
@@ -22,15 +40,18 @@ def open_job(box, job, opened=True):
 
 def write(box, now=0.0, **values):
     box.write({R[name.upper()]: value for name, value in values.items()}, now)
+    record(box, now)
 
 
 def inspect(box, outcome):
     trigger = box.next_task()
     assert box.exposed(trigger, trigger.at)
     box.finish(trigger, outcome, trigger.at)
+    record(box, trigger.at)
 
 
 def result(box):
+    record(box)
     values = box.read()
     return values[R.RESULT_ID], values[R.VERDICT], values[R.REASON]
 
@@ -41,10 +62,7 @@ def not_inspected(part_id, reason):
 
 @pytest.fixture
 def box():
-    box = new_box()
-    open_job(box, 1)
-    write(box, part_id=0)
-    return box
+    return ready_box("plc")
 
 
 def test_no_trigger_is_taken_before_the_reset():
@@ -76,6 +94,7 @@ def test_a_result_fills_the_status_block(box):
 def test_cyclic_writes_act_once(box):
     for _ in range(3):
         write(box, part_id=1, ack_id=0, job_request=1)
+    assert box.next_task() == JobChange(1, if_edited=True)
     inspect(box, GOOD)
     assert box.next_task() is None
 
@@ -104,6 +123,7 @@ def test_lot_and_job_of_a_request_apply_to_its_part(box):
     trigger = box.next_task()
     assert (trigger.lot, trigger.position) == (4, 250)
     box.finish(trigger, BAD, 0)
+    record(box)
     write(box, part_id=2, ack_id=1, job_request=2)
     assert result(box) == not_inspected(2, Reason.CHANGING_JOB)
 
@@ -218,3 +238,128 @@ def test_a_silent_plc_is_noticed_but_is_no_fault(box):
     write(box, now=110, plc_heartbeat=1)
     assert (box.plc_is_silent(101), box.plc_is_silent(110)) == (False, True)
     assert box.state is State.READY
+
+
+def finished(box, part_id=1):
+    """The decision on a good part, which is yet to be recorded."""
+    write(box, part_id=part_id)
+    trigger = box.next_task()
+    box.exposed(trigger, 0)
+    box.finish(trigger, GOOD, 0)
+    return box.take_decisions()
+
+
+def test_a_result_is_hidden_until_it_is_recorded(box):
+    decisions = finished(box)
+    assert (result(box), box.read()[R.PASSED]) == ((0, 0, 0), 0)
+    box.release(decisions, True, 0)
+    assert (result(box), box.read()[R.PASSED]) == ((1, 1, 0), 1)
+
+
+@pytest.mark.parametrize(
+    ("recorded", "at", "reason"), [(False, 0, Reason.NOT_RECORDED), (True, 1.1, Reason.LATE_RESULT)]
+)
+def test_a_pass_that_is_recorded_late_or_never_is_no_pass(box, recorded, at, reason):
+    box.release(finished(box), recorded, at)
+    assert [decision.outcome.reason for decision in record(box)] == [reason]
+    assert (result(box), box.read()[R.PASSED]) == (not_inspected(1, reason), 0)
+
+
+def test_a_disk_that_hangs_holds_back_no_result_for_long(box):
+    finished(box)
+    for now in (1.1, 2.2):
+        assert box.read()[R.RESULT_ID] == 0
+        box.expire(now)
+    assert box.read()[R.REASON] == Reason.NOT_RECORDED.code
+
+
+def test_a_pass_that_was_read_can_be_acknowledged_while_it_is_being_withdrawn(box):
+    for part_id in (5, 6):
+        box.release(finished(box, part_id), True, 0)
+    box.write({R.PART_ID: 5}, 0)
+    box.write({R.ACK_ID: 5}, 0)
+    assert [decision.withdraws_pass for decision in record(box)] == [True, False]
+    assert result(box) == (6, 1, 0)
+
+
+def test_dropped_and_cancelled_parts_are_recorded(box):
+    for part_id in (*range(1, QUEUE_LENGTH + 2), 0):
+        box.write({R.PART_ID: part_id}, 0)
+    reasons = [decision.outcome.reason for decision in record(box)]
+    assert reasons == [Reason.DROPPED] + [Reason.CANCELLED] * QUEUE_LENGTH
+
+
+@pytest.mark.parametrize("opens", [True, False])
+def test_a_job_asked_for_again_is_looked_at_between_the_parts_before_and_after(box, opens):
+    write(box, part_id=1)
+    write(box, part_id=2, job_request=1)
+    assert box.state is State.READY
+    inspect(box, GOOD)
+    assert box.next_task() == JobChange(1, if_edited=True)
+    box.begin_reopening()
+    assert box.state is State.CHANGING_JOB
+    box.finish_job_change(opens)
+    write(box, ack_id=1)
+    if opens:
+        inspect(box, GOOD)
+    assert result(box) == ((2, 1, 0) if opens else not_inspected(2, Reason.STATION_FAULT))
+
+
+def test_with_a_wired_sensor_two_open_numbers_pass_neither_part():
+    box = ready_box("camera")
+    for part_id, now in ((1, 0), (2, 0.09), (3, 0.2)):
+        write(box, now, part_id=part_id)
+    inspect(box, GOOD)
+    for part_id in (1, 2):
+        assert result(box) == not_inspected(part_id, Reason.PARTS_TOO_CLOSE)
+        write(box, ack_id=part_id)
+    assert result(box) == (3, 1, 0)
+
+
+def run_web(box, outcomes):
+    for outcome in outcomes:
+        box.finish(box.offer_frame(0, 0), outcome, 0)
+        record(box)
+
+
+@given(st.lists(st.sampled_from([GOOD, BAD, Outcome(Reason.SPOT)]), max_size=120))
+def test_a_web_queues_one_result_for_each_run_of_a_fault(outcomes):
+    box = ready_box("free")
+    run_web(box, outcomes)
+    for part_id in (0, 0, 7):  # Neither a cyclic 0 nor a number may disturb a web.
+        write(box, part_id=part_id)
+    runs = [reason.code for reason, _ in groupby(o.reason for o in outcomes) if reason]
+    assert box.read()[R.DROPPED] == len(runs[QUEUE_LENGTH:])
+    assert box.read()[R.PASSED] == outcomes.count(GOOD)
+    for number, code in enumerate(runs[:QUEUE_LENGTH], 1):
+        assert result(box) == (number, 2, code)
+        write(box, ack_id=number)
+    assert (result(box), box.next_task()) == ((0, 0, 0), None)
+
+
+def test_a_run_that_a_reset_wiped_out_is_queued_again():
+    box = ready_box("free")
+    run_web(box, [BAD])
+    write(box, part_id=1)
+    write(box, part_id=0)
+    assert result(box) == (0, 0, 0)
+    run_web(box, [BAD])
+    assert result(box) == (2, 2, Reason.COLOUR.code)
+
+
+def test_the_passed_counter_of_a_web_waits_for_an_earlier_fault_to_be_queued():
+    box = ready_box("free")
+    for outcome in (BAD, GOOD):
+        box.finish(box.offer_frame(0, 0), outcome, 0)
+    bad, good = box.take_decisions()
+    box.release([good], True, 0)
+    assert box.read()[R.PASSED] == 0
+    box.release([bad], True, 0)
+    assert (box.read()[R.PASSED], result(box)[0]) == (1, 1)
+
+
+def test_a_web_is_not_inspected_before_the_reset_or_too_late():
+    assert new_box("free").offer_frame(0, 0) is None
+    box = ready_box("free")
+    assert (box.offer_frame(-1, 0), result(box)) == (None, (0, 0, 0))
+    assert (box.offer_frame(1, 2.1), result(box)) == (None, not_inspected(1, Reason.LATE_RESULT))

@@ -1,4 +1,4 @@
-"""A careless PLC and a slow worker, in any order, against a plain list of what was asked."""
+"""A careless PLC, a slow worker and a bad disk, in any order, against a list of what was asked."""
 
 from dataclasses import dataclass
 
@@ -7,7 +7,9 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
 from firmware_bridge.codes import Fault, Reason, State, Verdict
-from firmware_bridge.handshake import QUEUE_LENGTH, Deadlines, Handshake, JobChange, Outcome
+from firmware_bridge.handshake import Handshake
+from firmware_bridge.ledger import QUEUE_LENGTH
+from firmware_bridge.parts import Deadlines, JobChange, Outcome
 from firmware_bridge.registers import MAX_VALUE
 from firmware_bridge.registers import Register as R
 
@@ -23,6 +25,8 @@ class Part:
     was_ready: bool
     shares_number: bool = False
     passed_in_time: bool = False
+    recorded: Outcome | None = None
+    released_in_time: bool = False
 
 
 class Line(RuleBasedStateMachine):
@@ -40,6 +44,7 @@ class Line(RuleBasedStateMachine):
         self.task = None
         self.exposed_at = None
         self.next_fresh_id = 100
+        self.disk_is_quick = True
 
     @initialize(running=st.sampled_from([True, True, True, False]))
     def start(self, running):
@@ -99,6 +104,19 @@ class Line(RuleBasedStateMachine):
             self.box.write({R.ACK_ID: result_id}, self.now)
             self.owed.pop(0)
 
+    @rule(is_quick=st.booleans())
+    def change_disk(self, is_quick):
+        self.disk_is_quick = is_quick
+
+    @rule(works=st.sampled_from([True, True, False]))
+    def record(self, works):
+        decisions = self.box.take_decisions()
+        for decision in decisions if works else ():
+            part = self.taken[decision.trigger.sequence]
+            part.recorded = decision.outcome
+            part.released_in_time = self.now - part.at <= DEADLINES.result
+        self.box.release(decisions, works, self.now)
+
     @rule(job=st.integers(1, 2))
     def request_job(self, job):
         self.box.write({R.JOB_REQUEST: 0}, self.now)
@@ -130,6 +148,10 @@ class Line(RuleBasedStateMachine):
             if self.task and not isinstance(self.task, JobChange):
                 self.box.exposed(self.task, self.now)
         elif isinstance(task, JobChange):
+            if task.if_edited:
+                if job_opens:  # It was found as it had been.
+                    return
+                self.box.begin_reopening()
             self.open_job = task.job if job_opens else None
             self.box.finish_job_change(job_opens)
         else:
@@ -142,6 +164,8 @@ class Line(RuleBasedStateMachine):
             )
             outcome = Outcome(None if part.good else Reason.COLOUR, delta_e=1)
             self.box.finish(task, outcome, self.now)
+            if self.disk_is_quick:
+                self.record(True)
 
     @invariant()
     def the_oldest_part_is_shown_and_passes_exactly_when_it_should(self):
@@ -149,7 +173,10 @@ class Line(RuleBasedStateMachine):
         oldest = self.owed[0] if self.owed else None
         assert values[R.RESULT_ID] in (0, oldest and oldest.part_id)
         should_pass = bool(oldest and oldest.passed_in_time and not oldest.shares_number)
+        should_pass = should_pass and oldest.released_in_time and not oldest.recorded.reason
         assert (values[R.VERDICT] == Verdict.PASS.code) == should_pass
+        if values[R.RESULT_ID] and values[R.REASON] != Reason.NOT_RECORDED.code:
+            assert values[R.REASON] == getattr(oldest.recorded.reason, "code", 0)
         if should_pass:
             assert (values[R.RESULT_JOB], values[R.REASON]) == (oldest.job, 0)
         if values[R.VERDICT] == Verdict.REJECT.code:
@@ -167,6 +194,7 @@ class Line(RuleBasedStateMachine):
     def teardown(self):
         """In the end, every trigger that was queued has one result."""
         self.box.expire(self.now + DEADLINES.result + 1)
+        self.record(True)
         while self.owed:
             assert self.box.read()[R.RESULT_ID] == self.owed[0].part_id
             self.acknowledge()

@@ -7,7 +7,8 @@ from pymodbus.framer import FramerRTU
 
 from firmware_bridge import rtu
 from firmware_bridge.functions import execute
-from firmware_bridge.handshake import Deadlines, Handshake
+from firmware_bridge.handshake import Handshake
+from firmware_bridge.parts import Deadlines
 from firmware_bridge.port import Line
 from firmware_bridge.registers import Register as R
 from firmware_bridge.responder import Responder

@@ -1,103 +1,18 @@
-"""The service in a thread, on a pseudo-terminal, with a job that reads a frame's first pixel."""
+"""Parts, jobs and faults, with the PLC as the trigger."""
 
 import shutil
-import threading
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 
-import numpy as np
 import pytest
-from pymodbus.client import ModbusSerialClient
 
 from edge.errors import InkwatchError
-from edge.frames.files import write_image
-from edge.frames.frame import Encoding
-from edge.inspection.result import Result
-from edge.service.loop import make_camera, serve
 from edge.service.memory import read_memory
-from edge.service.station import read_station
 from firmware_bridge.codes import Fault, Reason, State, Verdict
 from firmware_bridge.errors import LinkError
-from firmware_bridge.registers import STATUS, Flag
+from firmware_bridge.registers import Flag
 from firmware_bridge.registers import Register as R
 from firmware_bridge.simulated_plc import SimulatedPlc
 from firmware_bridge.virtual_line import VirtualLine
-
-GOOD, BAD, BUG, SLOW = range(4)
-
-
-class Bench:
-    encoding = Encoding.SRGB
-
-    def __init__(self, folder, station_file):
-        self.folder = folder
-        self.station_file = station_file
-        self.jobs = {"1", "2"}
-        self.busy, self.release = threading.Event(), threading.Event()
-
-    def open_job(self, folder):
-        if folder.name not in self.jobs:
-            raise InkwatchError(f"{folder}: no such job")
-        return self
-
-    def inspect(self, frame):
-        kind = frame.pixels[0, 0, 0]
-        if kind == BUG:
-            raise ZeroDivisionError
-        if kind == BAD:
-            return Result(Reason.COLOUR, "too red", delta_e=6.5)
-        if kind == SLOW:
-            self.busy.set()
-            self.release.wait()
-        return Result(None, delta_e=1.9, colour_near_limit=True)
-
-    def load(self, *kinds):
-        for index, kind in enumerate(kinds):
-            write_image(self.folder / f"frames/{index}.png", np.full((16, 16, 3), kind, np.uint8))
-
-    def serve(self, should_stop, **settings):
-        station = read_station(self.station_file(**settings))
-        serve(station, make_camera(station.camera), self.open_job, should_stop)
-
-    @contextmanager
-    def running(self, **settings):
-        stop, started = threading.Event(), threading.Event()
-
-        def should_stop():
-            started.set()
-            return stop.is_set()
-
-        with ThreadPoolExecutor() as pool:
-            service = pool.submit(self.serve, should_stop, **settings)
-            service.add_done_callback(lambda _: started.set())
-            started.wait()
-            try:
-                yield
-            finally:
-                stop.set()
-                self.release.set()
-                service.result()
-
-
-class Client(ModbusSerialClient):
-    """pymodbus as a master that shares no code with the box."""
-
-    def __init__(self, cable):
-        super().__init__(cable.plc.port, baudrate=19200, parity="N", timeout=1, retries=20)
-
-    def status(self):
-        return dict(zip(STATUS, self.read_input_registers(100, count=16).registers, strict=True))
-
-    def shows(self, **expected):
-        status = self.status()
-        return all(status[R[name.upper()]] == value for name, value in expected.items())
-
-
-@pytest.fixture
-def bench(tmp_path, station_file):
-    bench = Bench(tmp_path, station_file)
-    bench.load(GOOD)
-    return bench
+from tests.edge.service.bench import BAD, BUG, GOOD, SLOW, Client
 
 
 def test_each_part_gets_its_own_verdict(bench, cable, caplog):
@@ -170,7 +85,7 @@ def test_the_last_job_requested_survives_a_restart_even_if_it_failed(bench, cabl
 
 
 def test_a_job_lost_after_the_first_start_is_a_fault_that_the_plc_can_mend(bench, cable, wait_for):
-    bench.serve(lambda: True, job=2)
+    bench.serve(lambda: bool(bench.console), job=2)
     bench.jobs.remove("2")
     with bench.running(job=1), Client(cable) as client:
         client.write_register(R.PART_ID, 0)
@@ -193,17 +108,17 @@ def test_a_part_in_flight_over_a_restart_stays_a_reject(bench, cable):
 
 def test_a_missing_job_at_the_first_start_is_an_error_and_is_not_remembered(bench):
     with pytest.raises(InkwatchError, match="no such job"):
-        bench.serve(lambda: True, job=3)
+        bench.serve(lambda: bool(bench.console), job=3)
     assert read_memory(bench.folder / "data") is None
 
 
 @pytest.mark.parametrize("content", ["", "job = ", "format = 2\nboot_count = 1\njob = 1"])
 def test_damaged_state_is_an_error_and_is_left_as_it_is(bench, content):
-    bench.serve(lambda: True)
+    bench.serve(lambda: bool(bench.console))
     path = bench.folder / "data/state.toml"
     path.write_text(content, encoding="utf-8")
     with pytest.raises(InkwatchError, match=r"state\.toml.*delete it"):
-        bench.serve(lambda: True)
+        bench.serve(lambda: bool(bench.console))
     assert path.read_text(encoding="utf-8") == content
 
 

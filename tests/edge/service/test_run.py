@@ -1,17 +1,25 @@
 """`inkwatch run` as its own process, with a real job and a real photograph."""
 
+import json
+import os
 import re
 import shutil
 import signal
 import subprocess
 import sys
+import time
 from contextlib import contextmanager
+from pathlib import Path
 
 import cv2
 import pytest
+from click.testing import CliRunner
 from skimage import data
 
+from edge.cli import main
 from edge.frames.files import write_image
+from edge.journal.reader import JournalReader
+from edge.storage import write_file
 from firmware_bridge.codes import Reason, State
 from firmware_bridge.errors import LinkError
 from firmware_bridge.registers import Register as R
@@ -44,8 +52,8 @@ def config(taught, tmp_path, station_file):
 
 
 @contextmanager
-def service(config):
-    command = [*INKWATCH, "run", "--config", config]
+def service(config, program=INKWATCH):
+    command = [*program, "run", "--config", config]
     with subprocess.Popen(
         command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
     ) as run:
@@ -123,3 +131,135 @@ def test_a_damaged_job_passes_nothing_at_a_later_start_or_a_first(config, cable)
         _, log = run.communicate(timeout=30)
     assert (run.returncode, log.count("\n")) == (2, 1)
     assert model.name in log
+
+
+def test_an_edited_job_is_picked_up_when_it_is_asked_for_again(config, client, reset, take_result):
+    def verdicts_after_request(first_part):
+        for job in (0, 1):
+            client.write_registers(R.JOB_REQUEST, [job])
+        return verdicts(first_part)
+
+    def verdicts(first_part):
+        for part_id in (first_part, first_part + 1):
+            client.write_registers(R.PART_ID, [part_id])
+        return [take_result()[1] is None for _ in range(2)]
+
+    def taught_on(frame):
+        teach = ["teach", config.parent / frame, "--out", config.parent / "data/jobs/1"]
+        subprocess.run([*INKWATCH, *teach], check=True)
+
+    with service(config) as run:
+        assert any("waiting_for_reset" in line for line in run.stderr)
+        reset()
+        assert verdicts_after_request(1) == [True, False]
+        taught_on("frames/2-bad.png")
+        assert verdicts(3) == [True, False]
+        for job in (0, 1):
+            client.write_registers(R.JOB_REQUEST, [job])
+        assert any("version 2" in line for line in run.stderr)
+        reset()
+        assert verdicts(5) == [False, True]
+    with JournalReader(config.parent / "data/journal.sqlite") as journal:
+        parts = list(journal.parts())
+        assert [part.job_version for part in parts] == [1, 1, 1, 1, 2, 2]
+        assert parts[0].result.regions
+        assert parts[0].result.light.gains[0] > parts[0].result.light.gains[2]
+        assert journal.pictures(parts[1].id).delta_e_map
+        assert sum(event.kind == "job" for event in journal.events()) == 2
+
+
+HANGING_CAMERA = """
+import threading
+from edge.cameras.folder import FolderCamera
+from edge.cli import main
+
+def hang(*_):
+    print("hanging", flush=True)
+    threading.Event().wait()
+
+FolderCamera.{} = FolderCamera.close = hang
+main()
+"""
+
+
+@pytest.mark.parametrize("call", ["grab", "connect"])
+def test_a_camera_that_never_returns_is_a_fault_and_sigterm_still_works(
+    config, station_file, client, reset, wait_for, call
+):
+    station_file(max_exposure_delay_ms=1000, max_result_delay_ms=1000)
+    with service(config, [sys.executable, "-c", HANGING_CAMERA.format(call)]) as run:
+        if call == "grab":
+            assert any("waiting_for_reset" in line for line in run.stderr)
+            reset()
+            client.write_registers(R.PART_ID, [1])
+            wait_for(lambda: client.shows(state=State.FAULT, result_id=1, verdict=3))
+        assert run.stdout.readline() == "hanging\n"
+        run.terminate()
+        assert run.wait(30) == 0
+
+
+def test_no_thread_spins_between_parts(config, client, reset, take_result):
+    def cpu_s():
+        fields = Path(f"/proc/{run.pid}/stat").read_text(encoding="utf-8").split()
+        return (int(fields[13]) + int(fields[14])) / os.sysconf("SC_CLK_TCK")
+
+    (config.parent / "frames/2-bad.png").unlink()
+    with service(config) as run:
+        assert any("waiting_for_reset" in line for line in run.stderr)
+        reset()
+        between_parts = 0
+        for part_id in range(1, 11):
+            client.write_registers(R.PART_ID, [part_id])
+            take_result()
+            before = cpu_s()
+            time.sleep(0.2)
+            between_parts += cpu_s() - before
+    # Of 2 s. This is processor time, which a busy machine does not add to.
+    assert between_parts < 0.2
+
+
+def doctor(config):
+    done = CliRunner().invoke(main, ["doctor", "--config", str(config), "--json"])
+    checks = [json.loads(line) for line in done.stdout.splitlines()]
+    return done.exit_code, {c["subject"]: c["message"] for c in checks if c["health"] == "failed"}
+
+
+def test_the_doctor_finds_a_sound_station_sound_and_changes_nothing(config):
+    before = sorted(config.parent.rglob("*"))
+    assert doctor(config) == (0, {})
+    assert sorted(config.parent.rglob("*")) == before
+
+
+@pytest.mark.parametrize(
+    ("file", "subject", "words"),
+    [
+        ("station.toml", "station", "not valid TOML"),
+        ("port", "port", "not a serial port"),
+        ("data/journal.sqlite", "disk", "move it aside"),
+        ("data/jobs/1/job.toml", "jobs", "teach or restore it"),
+        ("data/jobs/7/job.toml", "jobs", "or remove it"),
+        ("frames/1-good.png", "camera", "not a PNG"),
+    ],
+)
+def test_the_doctor_names_the_one_thing_that_is_wrong(config, file, subject, words):
+    write_file(config.parent / file, b"what no program can read " * 20)
+    status, failures = doctor(config)
+    assert (status, list(failures)) == (2, [subject])
+    assert words in failures[subject]
+
+
+def test_the_doctor_finds_a_wrong_size_a_small_disk_and_a_short_deadline(config, station_file):
+    write_image(config.parent / "frames/1-good.png", data.coffee())
+    station_file(max_exposure_delay_ms=1, max_result_delay_ms=1)
+    with config.open("a", encoding="utf-8") as file:
+        file.write("[journal]\nmax_mb = 1000000\n")
+    expected = ["camera", "speed"]
+    if shutil.disk_usage(config.parent).free < 1e12:
+        expected.insert(0, "disk")
+    assert list(doctor(config)[1]) == expected
+
+
+def test_the_doctor_warns_of_a_dark_frame(config):
+    write_image(config.parent / "frames/1-good.png", data.astronaut() // 8)
+    output = CliRunner().invoke(main, ["doctor", "--config", str(config)]).stdout
+    assert re.search(r"^warning +exposure .*lens cap", output, re.M)

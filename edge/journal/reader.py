@@ -1,0 +1,106 @@
+"""Reading the journal, from any thread or process, while the service writes it."""
+
+import math
+import sqlite3
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any, Self
+
+from edge.journal.records import PART_COLUMNS, Event, PartRecord, Pictures
+from edge.journal.schema import BLOCK_PARTS, JournalError, explaining, has_tables
+from firmware_bridge.codes import Reason
+
+_JOB_AND_LOT = "(:job IS NULL OR job = :job) AND (:lot IS NULL OR lot = :lot)"
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Parts that meet all of these. Times are seconds since 1970, and `until` is left out."""
+
+    job: int | None = None
+    lot: int | None = None
+    since: float = -math.inf
+    until: float = math.inf
+    not_passed: bool = False
+
+
+EVERYTHING = Selection()
+
+
+class JournalReader:
+    """For one thread. It holds no transaction between calls, so it cannot make the log grow."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        if not path.is_file():
+            raise JournalError(f"{path}: there is no journal yet; `inkwatch run` starts one")
+        with explaining(path):
+            self._database = sqlite3.connect(f"{path.absolute().as_uri()}?mode=ro", uri=True)
+        try:
+            with explaining(path):
+                if not has_tables(self._database, path):
+                    raise JournalError(f"{path}: the journal is empty")
+        except JournalError:
+            self.close()
+            raise
+
+    def parts(
+        self, selection: Selection = EVERYTHING, newest_first: bool = False
+    ) -> Iterator[PartRecord]:
+        """In the order of their triggers, read as they are asked for."""
+        order = "ORDER BY id DESC" if newest_first else "ORDER BY id"
+        return map(PartRecord.from_row, self._select(PART_COLUMNS, selection, order, newest_first))
+
+    def counts(self, selection: Selection = EVERYTHING) -> Counter[Reason | None]:
+        """How many parts had each reason. None stands for a pass."""
+        counts: Counter[Reason | None] = Counter()
+        for reason, count in self._select("reason, count(*)", selection, "GROUP BY reason", False):
+            counts[reason and Reason(reason)] += count
+        return counts
+
+    def part(self, identity: int) -> PartRecord | None:
+        rows = self._rows(f"SELECT {PART_COLUMNS} FROM parts WHERE id = ?", [identity])
+        return PartRecord.from_row(rows[0]) if rows else None
+
+    def pictures(self, identity: int) -> Pictures | None:
+        rows = self._rows("SELECT seen, delta_e_map FROM pictures WHERE id = ?", [identity])
+        return Pictures(*rows[0]) if rows else None
+
+    def events(self, since: float = -math.inf, until: float = math.inf) -> list[Event]:
+        query = "SELECT time, boot, kind, message, code, who FROM events"
+        rows = self._rows(f"{query} WHERE time >= ? AND time < ? ORDER BY id", [since, until])
+        return [Event(*row) for row in rows]
+
+    def close(self) -> None:
+        self._database.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _select(
+        self, columns: str, selection: Selection, ending: str, newest_first: bool
+    ) -> Iterator[tuple[Any, ...]]:
+        values = asdict(selection)
+        blocks = self._rows(
+            f"SELECT DISTINCT block FROM blocks WHERE {_JOB_AND_LOT}"
+            " AND (minute + 1) * 60 > :since AND minute * 60 < :until",
+            values,
+        )
+        source = "parts WHERE"
+        if selection.not_passed:
+            source = "parts INDEXED BY not_passed WHERE reason IS NOT NULL AND"
+        query = (
+            f"SELECT {columns} FROM {source} id >= :first AND id < :first + {BLOCK_PARTS}"
+            f" AND {_JOB_AND_LOT} AND time >= :since AND time < :until {ending}"
+        )
+        for (block,) in sorted(blocks, reverse=newest_first):
+            yield from self._rows(query, values | {"first": block * BLOCK_PARTS})
+
+    def _rows(self, query: str, values: list[Any] | dict[str, Any]) -> list[tuple[Any, ...]]:
+        with explaining(self._path):
+            return self._database.execute(query, values).fetchall()

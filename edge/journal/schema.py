@@ -1,0 +1,68 @@
+"""The journal's tables and format version."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from edge.errors import InkwatchError
+
+FORMAT = 1
+APPLICATION_ID = int.from_bytes(b"inkw")
+BLOCK_PARTS = 256  # Ids in a block: few enough to read in a millisecond or two.
+
+# An index on job, lot and time would each rewrite a page of the card for every part. Instead,
+# `blocks` says which jobs, lots and minutes occur in each block of ids, and seldom changes.
+TABLES = f"""
+BEGIN;
+CREATE TABLE parts (
+    id INTEGER PRIMARY KEY, time REAL NOT NULL, boot INTEGER NOT NULL, part_id INTEGER NOT NULL,
+    job INTEGER NOT NULL, job_version INTEGER, lot INTEGER NOT NULL, position INTEGER NOT NULL,
+    verdict TEXT NOT NULL, reason TEXT, message TEXT NOT NULL, delta_e REAL,
+    colour_near_limit INTEGER NOT NULL, light_near_limit INTEGER NOT NULL, x INTEGER, y INTEGER,
+    light TEXT, regions TEXT NOT NULL, tones TEXT NOT NULL
+);
+CREATE INDEX not_passed ON parts (id) WHERE reason IS NOT NULL;
+CREATE TABLE blocks (
+    block INTEGER, job INTEGER, lot INTEGER, minute INTEGER, PRIMARY KEY (block, job, lot, minute)
+) WITHOUT ROWID;
+CREATE TABLE pictures (id INTEGER PRIMARY KEY, seen BLOB NOT NULL, delta_e_map BLOB);
+CREATE TABLE events (
+    id INTEGER PRIMARY KEY, after_part INTEGER NOT NULL, time REAL NOT NULL, boot INTEGER NOT NULL,
+    kind TEXT NOT NULL, message TEXT NOT NULL, code INTEGER, who TEXT
+);
+PRAGMA application_id = {APPLICATION_ID};
+PRAGMA user_version = {FORMAT};
+COMMIT;
+"""
+
+
+class JournalError(InkwatchError):
+    """The journal cannot be read or written."""
+
+
+@contextmanager
+def explaining(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise JournalError(f"{path}: the journal cannot be used: {error.strerror}") from error
+    except sqlite3.Error as error:
+        if getattr(error, "sqlite_errorname", "").startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
+            raise JournalError(f"{path}: the journal is damaged; move it aside") from error
+        raise JournalError(f"{path}: the journal cannot be used: {error}") from error
+
+
+def number(database: sqlite3.Connection, query: str) -> int:
+    return int(database.execute(query).fetchone()[0] or 0)
+
+
+def has_tables(database: sqlite3.Connection, path: Path) -> bool:
+    """False for an empty file. Raises JournalError for anything but a journal of our format."""
+    if not number(database, "SELECT count(*) FROM sqlite_schema"):
+        return False
+    if number(database, "PRAGMA application_id") != APPLICATION_ID:
+        raise JournalError(f"{path}: this database is not a journal; move it aside")
+    if (version := number(database, "PRAGMA user_version")) != FORMAT:
+        raise JournalError(f"{path}: format {version} needs a newer inkwatch")
+    return True

@@ -1,0 +1,1 @@
+"""The trigger modes: how each part comes by its frame."""

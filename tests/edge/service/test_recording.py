@@ -1,0 +1,123 @@
+"""What the service puts in the journal, and what it does when it cannot."""
+
+import sqlite3
+import threading
+import time
+from contextlib import closing
+
+import cv2
+import numpy as np
+import pytest
+
+from edge.journal.writer import JournalWriter
+from firmware_bridge.codes import Fault, Reason, State
+from firmware_bridge.registers import Register as R
+from tests.edge.service.bench import BAD, GOOD
+
+DAY_S = 86400
+
+
+def test_parts_events_and_pictures_are_recorded(bench, client, reset, take_result, wait_for):
+    bench.load(GOOD, BAD)
+    with bench.running():
+        reset()
+        for part_id in (7, 8):
+            client.write_registers(R.PART_ID, [part_id, 0, 0, 0, 44, 100 + part_id])
+            take_result()
+        bench.console.request_job(5, who="Ann")
+        wait_for(lambda: client.shows(fault=Fault.JOB))
+        assert "no such job" in bench.console.faults()[Fault.JOB]
+        bench.console.request_job(2, who="Ann")
+        wait_for(lambda: client.shows(job=2))
+        latest = bench.console.journal_id(bench.console.latest())
+    with bench.journal() as journal:
+        good, bad = journal.parts()
+        assert (good.part_id, good.lot, good.position, good.job_version) == (7, 44, 107, 3)
+        assert (bad.id, bad.result.reason, bad.result.delta_e) == (latest, Reason.COLOUR, 6.5)
+        assert journal.pictures(good.id) is None
+        seen = np.frombuffer(journal.pictures(bad.id).seen, np.uint8)
+        assert cv2.imdecode(seen, cv2.IMREAD_COLOR).shape == (16, 16, 3)
+        events = [(e.kind, e.code, e.who) for e in journal.events() if e.kind != "reset"]
+    assert events == [
+        ("start", None, None),
+        ("job", 1, None),
+        ("job", 5, "Ann"),
+        ("fault", 1, None),
+        ("job", 2, "Ann"),
+        ("fault_cleared", 1, None),
+        ("job", 2, None),
+        ("stop", None, None),
+    ]
+
+
+def test_the_plc_is_answered_but_reads_no_result_while_the_disk_is_slow(
+    bench, client, reset, take_result, wait_for, monkeypatch
+):
+    writing, may_write, add = threading.Event(), threading.Event(), JournalWriter.add
+
+    def slow_add(journal, parts, events):
+        if parts:
+            writing.set()
+            may_write.wait()
+        add(journal, parts, events)
+
+    monkeypatch.setattr(JournalWriter, "add", slow_add)
+    with bench.running():
+        reset()
+        client.write_registers(R.PART_ID, [1])
+        wait_for(writing.is_set)
+        assert all(client.shows(result_id=0, passed=0) for _ in range(5))
+        may_write.set()
+        assert take_result() == (1, None)
+
+
+def test_a_box_that_cannot_record_passes_nothing_and_catches_up(
+    bench, client, reset, take_result, wait_for
+):
+    with bench.running():
+        reset()
+        with closing(sqlite3.connect(bench.folder / "data/journal.sqlite")) as other:
+            refuse = "BEGIN SELECT RAISE(ABORT, 'the disk is full'); END"
+            other.execute(f"CREATE TRIGGER full BEFORE INSERT ON parts {refuse}")
+            client.write_registers(R.PART_ID, [1])
+            assert take_result() == (1, Reason.NOT_RECORDED)
+            assert client.shows(state=State.FAULT, fault=Fault.STORAGE, passed=0)
+            other.execute("DROP TRIGGER full")
+        wait_for(lambda: client.shows(state=State.READY))
+        client.write_registers(R.PART_ID, [2])
+        assert take_result() == (2, None)
+    with bench.journal() as journal:
+        assert [part.result.reason for part in journal.parts()] == [Reason.NOT_RECORDED, None]
+
+
+def test_the_journal_is_synced_with_no_stop(bench, client, reset, wait_for, monkeypatch):
+    synced = []
+
+    def sync(_):
+        with bench.journal() as journal:
+            synced.extend(journal.parts())
+
+    monkeypatch.setattr(JournalWriter, "sync", sync)
+    with bench.running():
+        reset()
+        client.write_registers(R.PART_ID, [1])
+        wait_for(lambda: synced)
+
+
+def test_a_step_of_the_wall_clock_fires_no_timer_and_keeps_the_order(
+    bench, client, reset, take_result, wait_for, monkeypatch
+):
+    wall, now = time.time, time.time()
+    with bench.running():
+        reset()
+        for part_id, days in enumerate((0, 1, -1, 0), 1):
+            client.write_registers(R.PLC_HEARTBEAT, [part_id])
+            monkeypatch.setattr(time, "time", lambda days=days: wall() + days * DAY_S)
+            beat = client.status()[R.HEARTBEAT]
+            wait_for(lambda beat=beat: client.status()[R.HEARTBEAT] > beat + 1)
+            client.write_registers(R.PART_ID, [part_id])
+            assert take_result() == (part_id, None)
+    with bench.journal() as journal:
+        days = [(part.time - now) / DAY_S for part in journal.parts()]
+        assert days == pytest.approx([0, 1, -1, 0], abs=0.01)
+        assert {event.kind for event in journal.events()} == {"start", "job", "reset", "stop"}
