@@ -1,0 +1,178 @@
+import math
+import os
+import shutil
+import sqlite3
+from collections import Counter
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from edge.inspection.result import LightReading, RegionReading, Result
+from edge.journal.reader import JournalReader, Selection
+from edge.journal.records import Event, PartRecord, Pictures
+from edge.journal.schema import JournalError
+from edge.journal.writer import LOG_BYTES, JournalWriter
+from firmware_bridge.codes import Reason
+
+NAME = "'); DROP TABLE parts; -- \"ü\""
+REGION = RegionReading(NAME, 2.5, -1.25, 2.0, 0.125, 2.0, (50.0, 1.0, -2.0), (51.0, 0.0, -1.0))
+LIGHT = LightReading((1.125, 1.0, 0.75), 0.875, 3.5, 0.0)
+REJECT = Result(
+    Reason.SPOT,
+    NAME,
+    delta_e=2.5,
+    regions=(REGION,) * 3,
+    pictures=(REGION,),
+    light=LIGHT,
+    light_near_limit=True,
+    place=(0, 7),
+)
+ROOM = 1_000_000
+
+
+def part(identity, time=0.0, job=1, lot=0, result=REJECT):
+    return PartRecord(identity, time, 1, identity % 32768, job, 2, lot, 9, result)
+
+
+def trim(writer):
+    while writer.trim():
+        pass
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "a ?#%20 folder" / "journal.sqlite"
+
+
+@pytest.fixture
+def writer(path):
+    with closing(JournalWriter(path, LOG_BYTES + ROOM)) as writer:
+        yield writer
+
+
+def test_what_is_written_is_read_and_a_later_decision_replaces_an_earlier(writer, path):
+    event = Event(5.0, 1, "job", NAME, 3, NAME)
+    writer.add([part(1, result=Result(None)), part(2, result=Result(None, delta_e=0.5))], [event])
+    writer.add([part(1)])
+    writer.add_pictures(1, Pictures(b"seen", None))
+    with JournalReader(path) as reader:
+        assert list(reader.parts()) == [part(1), part(2, result=Result(None, delta_e=0.5))]
+        assert (reader.part(1), reader.part(3)) == (part(1), None)
+        assert (reader.events(), reader.events(since=6)) == ([event], [])
+        assert reader.pictures(1) == Pictures(b"seen", None)
+
+
+def test_a_broken_measurement_or_file_name_is_recorded_too(writer, path):
+    regions = (replace(REGION, delta_e=math.nan),)
+    writer.add([part(1, result=replace(REJECT, message="a\udcff.png", regions=regions))])
+    with JournalReader(path) as reader:
+        assert reader.part(1).result.message == "a\\udcff.png"
+        assert math.isnan(reader.part(1).result.regions[0].delta_e)
+
+
+@pytest.fixture(scope="module")
+def history(tmp_path_factory):
+    """Jobs and lots that come back, and a clock that steps back."""
+    path = tmp_path_factory.mktemp("history") / "journal.sqlite"
+    results = [Result(None), Result(None), Result(Reason.SPOT), Result(Reason.GLARE), Result(None)]
+    parts = [part(n, n % 700 * 1.5, n // 300 % 3, n // 70 % 4, results[n % 5]) for n in range(1200)]
+    with closing(JournalWriter(path, 10**8)) as writer:
+        writer.add(parts[::-1])
+    return path, parts
+
+
+small, seconds = st.none() | st.integers(0, 3), st.integers(-1, 36).map(lambda n: 30.0 * n)
+
+
+@given(st.builds(Selection, small, small, seconds, seconds | st.just(math.inf), st.booleans()))
+def test_a_selection_finds_what_a_plain_filter_finds(history, asked):
+    path, parts = history
+    expected = [
+        p
+        for p in parts
+        if asked.job in (None, p.job) and asked.lot in (None, p.lot)
+        if asked.since <= p.time < asked.until and (p.result.reason or not asked.not_passed)
+    ]
+    with JournalReader(path) as reader:
+        assert list(reader.parts(asked, newest_first=True)) == expected[::-1]
+        assert reader.counts(asked) == Counter(p.result.reason for p in expected)
+
+
+def test_the_oldest_records_make_room_and_ids_go_on(writer, path):
+    for first in range(1, 20_000, 100):
+        writer.add([part(n) for n in range(first, first + 100)], [Event(first, 1, "job", "")])
+        writer.add_pictures(first, Pictures(bytes(60_000), bytes(30_000)))
+        trim(writer)
+        assert sum(file.stat().st_size for file in path.parent.iterdir()) <= LOG_BYTES + ROOM
+    assert path.stat().st_size < 1.3 * ROOM
+    with JournalReader(path) as reader:
+        kept = [record.id for record in reader.parts()]
+        assert kept == list(range(kept[0], 20_001))
+        assert len(kept) > 500
+        assert [bool(reader.pictures(n)) for n in (19_001, 19_901)] == [False, True]
+        assert 1 < len(reader.events()) < 30
+    with closing(JournalWriter(path, 10**8)) as again:
+        assert again.first_id == 20_001
+
+
+def test_events_alone_stay_within_the_size_and_a_lower_limit_shrinks_the_file(path):
+    with closing(JournalWriter(path, 10**8)) as writer:
+        writer.add([part(1)], [Event(n, 1, "fault", "x" * 500) for n in range(10_000)])
+    with closing(JournalWriter(path, LOG_BYTES + ROOM)) as writer:
+        trim(writer)
+    assert path.stat().st_size <= ROOM + LOG_BYTES // 4
+    with JournalReader(path) as reader:
+        assert reader.events()[-1].time == 9999
+
+
+def test_a_power_cut_keeps_all_that_was_synced(writer, path, tmp_path, monkeypatch):
+    """The disk has the file as it was made, the log as it was synced, and then a torn write."""
+    disk = Path(shutil.copy(path, tmp_path))
+    log, copy = Path(f"{path}-wal"), Path(f"{disk}-wal")
+
+    def fsync(descriptor):
+        assert os.fstat(descriptor).st_ino == log.stat().st_ino
+        shutil.copy(log, copy)
+
+    monkeypatch.setattr(os, "fsync", fsync)
+    writer.add([part(1), part(2)])
+    writer.sync()
+    writer.add([part(3)])
+    copy.write_bytes(log.read_bytes()[: copy.stat().st_size + 1000])
+    with JournalReader(disk) as reader:
+        assert [record.id for record in reader.parts()] == [1, 2]
+
+
+def test_a_journal_that_is_deleted_in_use_is_started_again(writer, path):
+    writer.add([part(1)])
+    path.unlink()
+    writer.add([part(2)])
+    writer.sync()
+    with JournalReader(path) as reader:
+        assert list(reader.parts()) == [part(2)]
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ("PRAGMA user_version = 2", "format 2 needs a newer inkwatch"),
+        ("PRAGMA application_id = 0", "not a journal"),
+        (None, "damaged; move it aside"),
+    ],
+)
+def test_a_file_that_is_not_ours_is_refused_and_left_as_it_is(writer, path, change, message):
+    writer.close()
+    if change:
+        with closing(sqlite3.connect(path)) as database:
+            database.execute(change)
+    else:
+        path.write_bytes(b"text" * 1000)
+    before = path.read_bytes()
+    for opening in (lambda: JournalWriter(path, 10**8), lambda: JournalReader(path)):
+        with pytest.raises(JournalError, match=message):
+            opening()
+    assert path.read_bytes() == before
