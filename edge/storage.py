@@ -23,7 +23,7 @@ def write_file(path: Path, content: bytes) -> None:
     """Create or replace a file atomically, making its folder if need be."""
     draft = path.parent / f".{secrets.token_hex(6)}.tmp"
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
+        make_folder(path.parent)
         try:
             with draft.open("xb") as file:
                 file.write(content)
@@ -35,6 +35,14 @@ def write_file(path: Path, content: bytes) -> None:
         sync_folder(path.parent)
     except OSError as error:
         raise InkwatchError(f"{path}: cannot be written: {error.strerror}") from error
+
+
+def make_folder(folder: Path) -> None:
+    """A new folder is an entry of its parent, and is lost with all in it unless that is synced."""
+    missing = [path for path in (folder, *folder.parents) if not path.exists()]
+    folder.mkdir(parents=True, exist_ok=True)
+    for path in missing:
+        sync_folder(path.parent)
 
 
 def sync_folder(folder: Path) -> None:

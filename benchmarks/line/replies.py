@@ -29,12 +29,12 @@ def replies_while_busy(wire: Wire) -> tuple[list[float], int]:
     return times, ack_id
 
 
-def cpu_share(rig: Rig, wire: Wire, parts_per_s: int, seconds: int) -> float:
-    """The share of a core that the service takes, with ten polls a second."""
+def idle_share(rig: Rig, wire: Wire) -> float:
+    """The share of a core that the service takes to answer twenty requests a second."""
     wire.ask(write(0, [0, 0]))
     before, started = rig.cpu_s(), time.monotonic()
-    for poll in range(10 * seconds):
-        wire.ask(write(0, [poll * parts_per_s // 10, wire.status()["result_id"]]))
+    for _ in range(10 * QUIET_S):
+        wire.ask(write(0, [0, wire.status()["result_id"]]))
         time.sleep(0.1)
     return (rig.cpu_s() - before) / (time.monotonic() - started)
 
@@ -44,7 +44,7 @@ def main() -> None:
         rig = Rig(Path(folder), wire.port, FRAME_SIZE, ".bmp")
         try:
             rig.start()
-            idle = cpu_share(rig, wire, 0, QUIET_S)
+            idle = idle_share(rig, wire)
             times, parts = replies_while_busy(wire)
             print(f"{len(times)} replies while {parts} frames of 5 megapixels were inspected")
             median, p99, most = 1000 * np.percentile(times, [50, 99, 100])

@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import click
+import cv2
 
 from edge.cli.conventions import PATH
 
@@ -28,4 +29,5 @@ def run(config: Path) -> None:
     station = read_station(config)
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s")
     sys.setswitchinterval(SWITCH_S)
+    cv2.setNumThreads(1)  # OpenCV's pool would take every core, and replies would queue for one.
     serve(station, lambda: bool(signals))

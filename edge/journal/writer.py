@@ -13,7 +13,7 @@ from pathlib import Path
 
 from edge.journal.records import PART_COLUMNS, Event, PartRecord, Pictures, as_text
 from edge.journal.schema import BLOCK_PARTS, TABLES, JournalError, explaining, has_tables, number
-from edge.storage import sync_folder
+from edge.storage import make_folder, sync_folder
 
 LOG_BYTES = 8_000_000  # Set aside for the log, which SQLite empties at 4 MB, and for new records.
 PICTURE_SHARE = 0.5  # Of the room; a bad hour's pictures must not push out a month of verdicts.
@@ -109,7 +109,7 @@ class JournalWriter:
                 raise
 
     def _connect(self) -> sqlite3.Connection:
-        self._path.parent.mkdir(parents=True, exist_ok=True)
+        make_folder(self._path.parent)
         database = sqlite3.connect(self._path, timeout=1, check_same_thread=False)
         try:
             if not has_tables(database, self._path):

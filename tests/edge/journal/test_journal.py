@@ -18,7 +18,7 @@ from edge.journal.schema import JournalError
 from edge.journal.writer import LOG_BYTES, JournalWriter
 from firmware_bridge.codes import Reason
 
-NAME = "'); DROP TABLE parts; -- \"ü\""
+NAME = '\'); DROP TABLE parts; -- "ü"'
 REGION = RegionReading(NAME, 2.5, -1.25, 2.0, 0.125, 2.0, (50.0, 1.0, -2.0), (51.0, 0.0, -1.0))
 LIGHT = LightReading((1.125, 1.0, 0.75), 0.875, 3.5, 0.0)
 REJECT = Result(
