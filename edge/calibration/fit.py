@@ -41,10 +41,16 @@ CHART_LAB = np.array(
         [20.48, -0.07, -0.99],
     ]
 )
-# Mean and worst dE00 of a fit. A camera under a poor lamp gives about 3 and 10; a chart read
-# upside down or one patch off gives over 15 and 30.
-MAX_MEAN_ERROR = 6.0
-MAX_WORST_ERROR = 16.0
+# Mean dE00 of a fit. An industrial camera gives 1 to 3, a phone with its tone curve 6 to 9, and a
+# chart that is read turned or one patch off more than 15.
+POOR_FIT = 4.0
+MAX_MEAN_ERROR = 10.0
+# A patch that is off by both of these is covered or stained.
+ODD_PATCH, ODD_PATCH_OVER_MEAN = 12.0, 4.0
+# The power that links the greys' readings to their reflectances is 1, but 0.45 or 2.2 when linear
+# and sRGB frames are mistaken for each other.
+GREY_POWER_RANGE = (0.65, 1.7)
+_GREY_RAMP = slice(18, 23)
 _GREYS = slice(19, 22)  # Patches 20 to 22, whose spectra are the flattest.
 _CHART_XYZ = lab_to_xyz(CHART_LAB)
 
@@ -62,12 +68,7 @@ def fit_matrix(reading: ChartReading) -> tuple[Array, Array]:
     target = np.einsum("pxl,px->pl", slopes, _CHART_XYZ).ravel()
     to_xyz = np.linalg.lstsq(design, target, rcond=None)[0].reshape(3, 3)
     errors = ciede2000(CHART_LAB, rgb_to_lab(colours, to_xyz)).delta_e
-    if not (errors.mean() <= MAX_MEAN_ERROR and errors.max() <= MAX_WORST_ERROR):
-        raise InkwatchError(
-            f"the chart is misread: its patches are off by {errors.mean():.1f} dE00 on average, and"
-            f" patch {errors.argmax() + 1} by {errors.max():.1f}. Check that the corners are"
-            " patches 1 (brown), 6, 24 (black) and 19 (white), and that --linear fits the files"
-        )
+    _check_fit(colours, errors)
     return to_xyz, errors
 
 
@@ -91,3 +92,24 @@ def calibration_from(readings: Sequence[ChartReading], encoding: Encoding) -> Ca
             for other in others
         ),
     )
+
+
+def _check_fit(colours: Array, errors: Array) -> None:
+    ramp = np.log(np.maximum(colours[_GREY_RAMP].sum(axis=1), 1e-6))
+    power = np.polyfit(np.log(_CHART_XYZ[_GREY_RAMP, 1]), ramp, 1)[0]
+    if np.all(np.diff(ramp) < 0) and not GREY_POWER_RANGE[0] <= power <= GREY_POWER_RANGE[1]:
+        advice = "leave out --linear" if power < 1 else "add --linear"
+        raise InkwatchError(
+            f"the chart is misread: its greys have a gamma of {power:.2f}, not 1;"
+            f" {advice}, or turn off the camera's tone curve"
+        )
+    if not errors.mean() <= MAX_MEAN_ERROR:
+        raise InkwatchError(
+            f"the chart is misread: its patches are off by {errors.mean():.1f} dE00 on average."
+            " The corners are patches 1 (brown), 6, 24 (black) and 19 (white)"
+        )
+    if errors.max() > max(ODD_PATCH, ODD_PATCH_OVER_MEAN * errors.mean()):
+        raise InkwatchError(
+            f"the chart is misread: patch {errors.argmax() + 1} is off by {errors.max():.1f} dE00;"
+            " see that it is clean and not covered"
+        )

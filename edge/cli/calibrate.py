@@ -6,7 +6,7 @@ import click
 
 from edge.arrays import Array
 from edge.calibration.chart import read_chart
-from edge.calibration.fit import calibration_from, fit_matrix
+from edge.calibration.fit import POOR_FIT, calibration_from, fit_matrix
 from edge.calibration.record import MAX_CHARTS
 from edge.cli.conventions import PATH, image_names, linear_option
 from edge.cli.outputs import refuse_overwriting
@@ -48,5 +48,8 @@ def calibrate(charts: tuple[str, ...], out: Path, linear: bool, corners: Array |
             f"{click.format_filename(name)}: fits to {errors.mean():.2f} dE00 on average;"
             f" the worst is patch {errors.argmax() + 1}, at {errors.max():.2f}"
         )
-    write_file(out, calibration_from(readings, Encoding.of(linear)).to_bytes())
+    calibration = calibration_from(readings, Encoding.of(linear))
+    if calibration.mean_delta_e > POOR_FIT:
+        click.echo(f"A fit above {POOR_FIT:g} is poor: check the chart, glare and the tone curve.")
+    write_file(out, calibration.to_bytes())
     click.echo(f"Wrote {out}, with {click.format_filename(names[0])} as the station's own lamp.")

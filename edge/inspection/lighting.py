@@ -33,6 +33,7 @@ STEADY_DEVIATION = 0.004
 BACKGROUND_DEVIATION = 0.006
 INK_DEVIATION = 0.04  # Per unit of natural-log density.
 SPECTRUM_DEVIATION = 0.03  # Per unit of colourfulness: lights of one colour differ in spectrum.
+EDGE_DEVIATION = 0.1  # Of the range within a window, since alignment is not exact.
 DARK_NOISE = 1e-4  # Of full scale.
 _BLACK = 1e-3  # Of full scale. A darker reading says nothing of a gain.
 _ROUNDS = 2  # The residue depends on the light, so the second round starts from a better forecast.
@@ -90,7 +91,8 @@ class LightFinder:
         self._residue = np.stack([pixels_at(smooth(r), self._where) for r in standard.residue])
         self._peaks = pixels_at(cv2.dilate(standard.golden, np.ones((5, 5))), self._where)
         self._stray_axis = standard.stray_axis
-        self._precision = self._witness_precision(standard.white, groups)
+        ranges = cv2.morphologyEx(standard.smooth_golden, cv2.MORPH_GRADIENT, np.ones((3, 3)))
+        self._precision = self._witness_precision(standard.white, pixels_at(ranges, self._where))
 
     def find(self, frame: Linear, view: View) -> Light:
         """`frame` is as the camera gave it, before it was aligned."""
@@ -144,13 +146,15 @@ class LightFinder:
         refined: Array = estimate + change.mean() + tint / excess
         return refined
 
-    def _witness_precision(self, white: Array, groups: Array) -> Array:
+    def _witness_precision(self, white: Array, ranges: Array) -> Array:
         golden = np.maximum(self._golden, _BLACK)
         deviation = STEADY_DEVIATION + INK_DEVIATION * np.maximum(np.log(white / golden), 0)
         deviation += SPECTRUM_DEVIATION * np.ptp(golden / white, axis=1, keepdims=True)
         if self._has_background:
-            deviation[groups == groups[-1]] = BACKGROUND_DEVIATION
-        precision: Array = _in_range(self._golden) / (deviation**2 + (DARK_NOISE / golden) ** 2)
+            deviation[self._groups == self._groups[-1]] = BACKGROUND_DEVIATION
+        precision: Array = _in_range(self._golden) / (
+            deviation**2 + ((DARK_NOISE + EDGE_DEVIATION * ranges) / golden) ** 2
+        )
         return precision
 
 

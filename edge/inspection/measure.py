@@ -29,7 +29,7 @@ class Measurement:
     view: View
     light: Light
     gains: Linear  # At each pixel.
-    change: Linear  # The corrected part minus the golden.
+    change: Linear  # The corrected part minus the golden; 0 where it is not visible.
     blown: Mask  # Clipped in two channels or more, where the golden is not.
     dazzled: Mask  # Blown over a whole window, though the light cannot account for it.
 
@@ -98,6 +98,7 @@ class Measurer:
         standard, seen = self._standard, view.image
         gains = light.gains_at(self._terms).reshape(seen.shape)
         change, expected = change_from_golden(standard, seen, light, gains)
+        change[~view.visible] = 0
         blown = (_clipped_channels(seen) >= 2) & self._has_colour
         dazzled = blown
         if blown.any():

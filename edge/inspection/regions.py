@@ -6,10 +6,11 @@ import numpy as np
 
 from edge.arrays import Array, Linear, Mask
 from edge.inspection.geometry import pixels_at, positions
-from edge.inspection.standard import Standard, smooth
+from edge.inspection.standard import ALIGNMENT_SLIP, Standard, smooth
 
 TILES = 6  # Along each side. A zone is then about as wide as a few ink keys.
 MIN_ZONE_PIXELS = 120  # Smaller zones are noisy, and left to the search for spots.
+FOCUS_PLAY = 0.5  # Of one more smoothing. Resampling alone adds up to 0.4 of it.
 MIN_MEASURED_SHARE = 0.3  # Of a region's pixels, for its mean to stand for all of it.
 
 
@@ -38,7 +39,17 @@ class RegionMeter:
             self._by_zone(positions(self._where, standard.size)) / self._sizes[:, None]
         )
         self._region_starts = np.unique(self.zone_region, return_index=True)[1]
-        self._golden = self._by_zone(pixels_at(standard.smooth_golden, self._where))
+        golden = standard.smooth_golden
+        slip = ALIGNMENT_SLIP + standard.misregister
+        planes = (
+            golden,
+            smooth(golden) - golden,
+            *(slip * g for g in np.gradient(golden, axis=(0, 1))),
+        )
+        sums = self._by_zone(np.stack([pixels_at(plane, self._where) for plane in planes], axis=1))
+        sizes = self._by_region(self._sizes)
+        self._zones = _Areas(sums, self._sizes, MIN_ZONE_PIXELS)
+        self._regions = _Areas(self._by_region(sums), sizes, MIN_MEASURED_SHARE * sizes)
 
     def shares(self, mask: Mask) -> Array:
         """How much of each region a mask covers."""
@@ -51,12 +62,9 @@ class RegionMeter:
         counted = pixels_at(measurable, self._where)
         changes = pixels_at(smooth(change), self._where)
         changes[~counted] = 0
-        zone_sums = self._by_zone(changes), self._by_zone(counted), self._golden, self._sizes
-        region_sums = [self._by_region(sums) for sums in zone_sums]
-        return (
-            _means(*region_sums, least=MIN_MEASURED_SHARE * region_sums[-1]),
-            _means(*zone_sums, least=MIN_ZONE_PIXELS),
-        )
+        sums, counts = self._by_zone(changes), self._by_zone(counted)
+        regions = self._regions.means(self._by_region(sums), self._by_region(counts))
+        return regions, self._zones.means(sums, counts)
 
     def _by_zone(self, values: Array) -> Array:
         return np.add.reduceat(values, self._zone_starts, dtype=np.float64)
@@ -65,7 +73,18 @@ class RegionMeter:
         return np.add.reduceat(values, self._region_starts)
 
 
-def _means(*sums: Array, least: Array | float) -> Means:
-    changes, counts, golden_sums, sizes = sums
-    golden = golden_sums / sizes[:, None]
-    return Means(golden + changes / np.maximum(counts, 1)[:, None], golden, counts >= least)
+class _Areas:
+    """Regions or zones, with what focus and slip can do to their means. On flat colour, nothing."""
+
+    def __init__(self, sums: Array, sizes: Array, least: Array | int) -> None:
+        self._golden, self._blur, down, across = sums.transpose(1, 0, 2) / sizes[:, None]
+        self._slip = np.hypot(down, across)
+        self._least = least
+
+    def means(self, change_sums: Array, counts: Array) -> Means:
+        change, blur = change_sums / np.maximum(counts, 1)[:, None], self._blur
+        # In a busy picture, a softer frame lifts the dark tones and sinks the light ones.
+        softening = np.sum(change * blur, axis=1) / (np.sum(blur * blur, axis=1) + 1e-12)
+        change -= softening.clip(-FOCUS_PLAY, FOCUS_PLAY)[:, None] * blur
+        change -= change.clip(-self._slip, self._slip)
+        return Means(self._golden + change, self._golden, counts >= self._least)

@@ -1,8 +1,9 @@
 """Streaks and blots: small areas whose colour no slip of an edge can explain.
 
-On flat colour, any window that differs is a spot. Near edges the part may lie anywhere between its
-neighbours' colours, and thin lines come and go with register. There, a morphological opening and a
-closing take out what is thin, and what still lies outside those bounds is a spot.
+Near an edge the part may lie anywhere between its neighbours' colours, and thin lines come and go
+with register. Three searches each see past that in their own way. An opening and a closing take out
+what is thin, and find blots. Means over windows find hairlines, and blots within lettering. Pooled
+details find lettering of the wrong colour.
 """
 
 from dataclasses import dataclass
@@ -12,18 +13,20 @@ import numpy as np
 
 from edge.arrays import Array, Linear, Mask
 from edge.colour.difference import ciede2000
-from edge.inspection.geometry import pixels_at, positions, shrunk
-from edge.inspection.standard import Standard, smooth
+from edge.inspection.details import DetailMeter
+from edge.inspection.geometry import pixels_at, positions
+from edge.inspection.standard import ALIGNMENT_SLIP, Standard
 
-EDGE_SLIP = 0.5  # Working pixels that an edge may be off, from alignment, resampling and focus.
-MISREGISTER = 1.0  # Frame pixels that one ink may be off against the others.
+RESAMPLING_SLIP = 0.35  # Working pixels that resampling and focus may move a hard edge by.
 # Where two inks meet, misregister opens a line of bare substrate or prints one ink on the other.
 # Blur spreads these shares of such a line wide enough to survive the opening and the closing.
 GAP_SHARE, OVERLAP_SHARE = 0.7, 0.2
 HARD_EDGE = 15.0  # Lab units within a window, from which two inks may meet there.
-CALM = 3.0  # Lab units within a window, below which a slip changes nothing that matters.
+HARD_BEND = 4.0  # Lab units between a pixel and its window's mean, beside such an edge.
+WINDOW_BLUR = 0.5  # Of one more smoothing, by which a window's mean may be sharper or softer.
 MAX_SUSPECTS = 400  # Windows that get the exact formula; the worst is among the first few.
 _WINDOW = np.ones((3, 3), np.uint8)
+_MEAN_WINDOW, _STRIDE = (5, 5), 2
 _CROSS = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
 
 
@@ -42,40 +45,73 @@ class SpotFinder:
         self._standard = standard
         self._limits = limits
         golden = standard.golden
-        self._calm = shrunk(local_contrast(standard.lab(standard.smooth_golden)) < CALM, 1)
-        darkest, lightest = _bounds(standard)
-        self._darkest, self._lightest = _closed(darkest), _opened(lightest)
-        self._grain = (standard.grain * golden).astype(np.float32)
-        # A cheap first measure: each channel's change times the dE00 that it causes there.
-        self._weights = (_steepness(standard) / limits[..., None]).astype(np.float32)
+        grain = standard.grain * golden
+        slip, overlap, gap = _play(standard)
+        darker, lighter = _allowed(golden, slip, overlap, gap)
+        self._darkest = _closed((golden - darker - grain).astype(np.float32))
+        self._lightest = _opened((golden + lighter + grain).astype(np.float32))
+        self._pixels = _Screen(standard, golden, limits, 1)
+        # Within a window, a line's gain on one side is its loss on the other.
+        means, overlap, gap = (cv2.blur(image, _MEAN_WINDOW) for image in (golden, overlap, gap))
+        darker, lighter = _allowed(means, ALIGNMENT_SLIP + standard.misregister, overlap, gap)
+        blur = WINDOW_BLUR * np.abs(cv2.blur(means, (3, 3)) - means) + grain
+        self._mean_bounds = _sampled(-darker - blur), _sampled(lighter + blur)
+        # A window on the rim of what counts takes in what does not.
+        self._windows = _Screen(standard, means, cv2.dilate(limits, _WINDOW), _STRIDE)
+        self._details = DetailMeter(standard, np.isfinite(limits))
 
     def unexplained(self, change: Linear) -> Linear:
+        """What is left of the change at each pixel, without thin lines and slipped edges."""
         part = cv2.add(self._standard.golden, change)
         lighter = cv2.max(cv2.subtract(_opened(part), self._lightest), 0.0)
         darker = cv2.min(cv2.subtract(_closed(part), self._darkest), 0.0)
-        mean = smooth(change)
-        if self._standard.grain:
-            mean -= mean.clip(-self._grain, self._grain)
-        return cv2.copyTo(mean, self._calm.view(np.uint8), cv2.add(lighter, darker))
+        return cv2.add(lighter, darker)
 
     def worst(self, change: Linear, visible: Mask) -> Spot | None:
-        """The window that is furthest over its limit, given the corrected part minus the golden."""
-        excess = self.unexplained(change)
-        rough = cv2.transform(np.abs(excess) * self._weights, np.ones((1, 3))) * visible
-        suspects = np.flatnonzero(rough > 0.5)
-        if len(suspects) == 0:
+        """The spot that is furthest over its limit, given the corrected part minus the golden."""
+        means = _sampled(cv2.blur(change, _MEAN_WINDOW))
+        details = self._details
+        suspects = (
+            self._pixels.suspects(self.unexplained(change), visible),
+            self._windows.suspects(means - means.clip(*self._mean_bounds), visible),
+            (details.places, details.colours, details.unexplained(change)),
+        )
+        places, rgb, excess = (np.concatenate(column) for column in zip(*suspects, strict=True))
+        changed = excess.any(axis=1)
+        if not changed.any():
             return None
-        if len(suspects) > MAX_SUSPECTS:
+        places = places[changed]
+        golden, part = self._standard.lab(np.stack([rgb, rgb + excess])[:, changed])
+        delta_e, limits = ciede2000(golden, part).delta_e, pixels_at(self._limits, places)
+        i = int(np.argmax(delta_e / limits))
+        position = positions(places[i : i + 1], self._standard.size)[0]
+        return Spot(float(delta_e[i]), float(limits[i]), position, golden[i], part[i])
+
+
+class _Screen:
+    """Picks the few pixels that are worth the exact formula."""
+
+    def __init__(self, standard: Standard, golden: Linear, limits: Array, stride: int) -> None:
+        self._stride = stride
+        self._golden = _sampled(golden, stride)
+        self._places = np.arange(limits.size).reshape(limits.shape)[::stride, ::stride].ravel()
+        steepness = _steepness(standard, self._golden)
+        self._weights = (steepness / limits[::stride, ::stride, None]).astype(np.float32)
+
+    def suspects(self, excess: Linear, visible: Mask) -> tuple[Array, Array, Array]:
+        """Their places in the golden, their colours there, and their changes."""
+        rough = cv2.transform(np.abs(excess) * self._weights, np.ones((1, 3)))
+        found = np.flatnonzero((rough > 0.5) & visible[:: self._stride, :: self._stride])
+        if len(found) > MAX_SUSPECTS:
             # Half by the rough measure, half spread over the rest, in case it misleads somewhere.
             half = MAX_SUSPECTS // 2
-            ranked = suspects[np.argpartition(-rough.ravel()[suspects], half)]
-            suspects = np.concatenate([ranked[:half], ranked[half :: len(ranked) // half]])
-        rgb = pixels_at(self._standard.golden, suspects)
-        golden, part = self._standard.lab(np.stack([rgb, rgb + pixels_at(excess, suspects)]))
-        delta_e, limits = ciede2000(golden, part).delta_e, pixels_at(self._limits, suspects)
-        i = int(np.argmax(delta_e / limits))
-        position = positions(suspects[i : i + 1], self._standard.size)[0]
-        return Spot(float(delta_e[i]), float(limits[i]), position, golden[i], part[i])
+            ranked = found[np.argpartition(-rough.ravel()[found], half)]
+            found = np.concatenate([ranked[:half], ranked[half :: len(ranked) // half]])
+        return self._places[found], pixels_at(self._golden, found), pixels_at(excess, found)
+
+
+def _sampled(image: Array, stride: int = _STRIDE) -> Linear:
+    return np.ascontiguousarray(image[::stride, ::stride], np.float32)
 
 
 def local_contrast(lab: Array) -> Array:
@@ -92,23 +128,26 @@ def _closed(image: Linear) -> Linear:
     return cv2.morphologyEx(image, cv2.MORPH_CLOSE, _CROSS)
 
 
-def _bounds(standard: Standard) -> tuple[Linear, Linear]:
-    """The darkest and the lightest that each channel of each pixel of a good part can be."""
-    golden = standard.golden
-    misregister = MISREGISTER * standard.size[0] / standard.frame_size[0]
-    slip = EDGE_SLIP + misregister
-    meeting = np.minimum(local_contrast(standard.lab(golden)) / HARD_EDGE, 1)[..., None] ** 2
-    line = misregister * meeting
-    darker = np.maximum(slip * (golden - cv2.erode(golden, _WINDOW)), OVERLAP_SHARE * line * golden)
-    lighter = np.maximum(
-        slip * (cv2.dilate(golden, _WINDOW) - golden), GAP_SHARE * line * (standard.white - golden)
-    )
-    return (golden - darker).astype(np.float32), (golden + lighter).astype(np.float32)
+def _play(standard: Standard) -> tuple[Array, Linear, Linear]:
+    """At each pixel: how far an edge may slip, and how dark an overlap and how light a gap are."""
+    golden, misregister = standard.golden, standard.misregister
+    lab = standard.lab(golden)
+    # A steep ramp in a picture is no edge: only an edge bends away from its own blur.
+    bend = cv2.dilate(np.linalg.norm(lab - cv2.blur(lab, (3, 3)), axis=2), _WINDOW)
+    hardness = np.minimum(bend / HARD_BEND, 1)[..., None]
+    slip = misregister + ALIGNMENT_SLIP + RESAMPLING_SLIP * hardness
+    line = misregister * hardness * np.minimum(local_contrast(lab) / HARD_EDGE, 1)[..., None] ** 2
+    return slip, OVERLAP_SHARE * line * golden, GAP_SHARE * line * (standard.white - golden)
 
 
-def _steepness(standard: Standard) -> Array:
+def _allowed(image: Linear, slip: Array | float, overlap: Array, gap: Array) -> tuple[Array, Array]:
+    """How much darker and lighter each channel of each pixel of a good part can be."""
+    darker = np.maximum(slip * (image - cv2.erode(image, _WINDOW)), overlap)
+    return darker, np.maximum(slip * (cv2.dilate(image, _WINDOW) - image), gap)
+
+
+def _steepness(standard: Standard, golden: Linear) -> Array:
     """dE76 per unit of each channel, which is rarely less than dE00's."""
-    golden = standard.golden.astype(np.float64)
     lab, step = standard.lab(golden), 1e-4
     slopes = [np.linalg.norm(standard.lab(golden + step * e) - lab, axis=-1) for e in np.eye(3)]
     # dE00 divides differences of chroma and hue by at least this.

@@ -12,6 +12,8 @@ from edge.frames.frame import CLIPPED, Encoding, size_of
 
 # Pixels along the long side. The smallest fault, 1.5% of it, then covers a 3 x 3 window.
 WORKING_SIZE = 306
+ALIGNMENT_SLIP = 0.15  # Working pixels that any detail of a good part may be off.
+MISREGISTER = 1.0  # Frame pixels that one ink may be off against the others.
 SUBSTRATE_REFLECTANCE = 0.88  # Of ordinary white paper and film.
 
 
@@ -45,6 +47,11 @@ class Standard:
     @property
     def region_count(self) -> int:
         return int(self.labels.max())
+
+    @property
+    def misregister(self) -> float:
+        """In working pixels."""
+        return MISREGISTER * self.size[0] / self.frame_size[0]
 
     @cached_property
     def white(self) -> Array:

@@ -5,7 +5,7 @@ from pathlib import Path
 import tomli_w
 from pydantic import Field
 
-from edge.inspection.limits import Limits
+from edge.inspection.limits import Limit, Limits
 from edge.settings import check_format, parse_settings, read_toml
 
 JOB_FORMAT = 1
@@ -27,6 +27,7 @@ _REGIONS_COMMENT = "The regions, as numbered in regions.png. Rename one, or give
 class JobFile(Limits):
     format: int = Field(ge=1, strict=True)
     version: int = Field(ge=1, strict=True)
+    tolerance: Limit = Field()  # A line that got lost must not quietly mean the default.
 
 
 def read_job_file(path: Path) -> JobFile:

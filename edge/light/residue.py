@@ -2,7 +2,7 @@
 
 A residue says how a colour's RGB moves, beyond its own gains, with each of three drivers: the
 light's red over green, its blue over green, and the share of stray light. The last tells apart
-lamps of one colour, such as an LED and a tube. All is linear in the gains, as a mixture of lamps is.
+lamps of one colour, such as an LED and a tube. All is linear in the gains, as a mix of lamps is.
 """
 
 import cv2
@@ -12,7 +12,7 @@ from edge.arrays import Array
 
 DRIVERS = 3
 MAX_UNMIXING = 2.5  # More would mostly magnify noise.
-# The usual share of stray light counts as a tint of this size, so that one prior serves all drivers.
+# The usual share of stray light counts as a tint of this size, so one prior serves all drivers.
 STRAY_AS_TINT = 0.06
 
 
@@ -22,7 +22,7 @@ def driver_matrix(stray: float) -> Array:
 
 
 def under_light(colours: Array, residue: Array, gains: Array, stray: float = 0.0) -> Array:
-    """What the camera reads for the golden's picture, given RGB gains for all of it or per pixel."""
+    """What the camera reads for the golden's picture, given RGB gains, overall or per pixel."""
     if gains.ndim == 1:
         gains = np.full_like(colours, gains)
     expected: Array = colours * gains

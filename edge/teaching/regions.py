@@ -8,16 +8,20 @@ import numpy as np
 
 from edge.arrays import Array, Mask, Size
 from edge.errors import InkwatchError
-from edge.frames.frame import size_of
+from edge.frames.frame import Encoding, Frame, encode, reduce, size_of
 from edge.inspection.geometry import Box, box_mask, grown, inner, shrunk
 from edge.inspection.limits import RegionLimit
 from edge.inspection.measure import ENDLESS_MARGIN
+from edge.inspection.regions import MIN_ZONE_PIXELS
 from edge.inspection.spots import local_contrast
+from edge.inspection.standard import WORKING_SIZE
 from edge.inspection.wording import colour_name
 
 FLAT = 1.5  # Lab units within a window, beyond the noise, up to which a colour is flat.
 HARSH = 12.0  # Lab units within a window, from which it holds an edge.
 LETTERING_HEIGHT = 0.06  # Of the frame. A busy area that is broader than this is a picture.
+GLINT_LEVEL = 0.8  # Of full scale: what a quarter more light would clip.
+GLINT_SHARE = 0.02  # Of a working pixel.
 SAME_INK = 1.5  # Lab units, with lightness halved since shading moves it.
 MAX_SOLID_SPREAD = 2.0  # Standard deviation within one flat colour, in the same units.
 MIN_SOLID_SHARE = 0.002  # Of the product: a patch about 4% of its width across.
@@ -37,7 +41,7 @@ class NamedRegion:
 
 
 def find_regions(
-    lab: Array, judged: Mask, named: Sequence[NamedRegion], frame_size: Size
+    lab: Array, judged: Mask, glints: Mask, named: Sequence[NamedRegion], frame_size: Size
 ) -> tuple[Array, tuple[RegionLimit, ...]]:
     """The label picture and each region's name and limit, from the smoothed golden's Lab.
 
@@ -45,6 +49,7 @@ def find_regions(
     """
     size = size_of(lab)
     roughness = local_contrast(lab)
+    roughness[glints] = np.inf
     found: list[tuple[Mask, RegionLimit]] = []
     rest = judged.copy()
     for region in named:
@@ -81,6 +86,15 @@ def find_regions(
     return labels, tuple(limits)
 
 
+def find_glints(frame: Frame) -> Mask:
+    """Working pixels that hide bright specks, which a brighter light would clip unseen."""
+    code = encode(np.array(GLINT_LEVEL), frame.encoding, frame.pixels.dtype.type)
+    bright = (frame.pixels >= code).view(np.uint8) * np.uint8(255)
+    share = reduce(Frame(bright, Encoding.LINEAR, frame.layout), WORKING_SIZE)
+    hidden = (share > GLINT_SHARE) & (reduce(frame, WORKING_SIZE) < 0.8 * GLINT_LEVEL)
+    return grown(hidden.max(axis=2), 1)
+
+
 def fine_tones(lab: Array, labels: Array) -> list[Mask]:
     """The regions of varied colour, split finely enough to learn their residue from."""
     numbers = range(1, labels.max() + 1)
@@ -97,7 +111,7 @@ def _colours(
     lab: Array, roughness: Array, area: Mask, core: Mask, least: float, most_tones: int
 ) -> tuple[list[Mask], list[Mask]]:
     """The flat colours in an area, and the tones of its pictures."""
-    noise = min(float(np.quantile(roughness[area], 0.1)), FLAT)
+    noise = min(float(np.quantile(roughness[area], 0.1, method="lower")), FLAT)
     solids = _solids(lab * _HALF_LIGHTNESS, area & (roughness <= FLAT + 2 * noise), core, least)
     covered = np.any([np.zeros_like(area), *solids], axis=0)
     # Edges and lettering are thin and harsh, and drop out here: the search for spots covers them.
@@ -106,13 +120,20 @@ def _colours(
     pictures = grown(shrunk(rest, broad), broad - 1) | grown(
         shrunk(rest & (roughness < HARSH), 2), 1
     )
+    pictures &= np.isfinite(roughness)
     if not solids and (pictures & core).sum() < least:
         pictures = area
     tones = []
     if (pictures & core).sum() >= (least if solids else 1):
         count = int(np.clip(pictures.sum() / area.sum() / TONE_SHARE, 1, most_tones))
-        calm = pictures & (roughness <= np.quantile(roughness[pictures & core], 0.7))
+        calm = pictures & (
+            roughness <= np.quantile(roughness[pictures & core], 0.7, method="lower")
+        )
         tones = _tones(lab, calm, core, count)
+        # Busy parts get tones of their own, or their colours would be lost among the calm ones.
+        busy = pictures & ~calm
+        if (busy & core).sum() >= MIN_ZONE_PIXELS:
+            tones += _tones(lab, busy, core, min(count // 2 + 1, busy.sum() // MIN_ZONE_PIXELS))
     return solids, tones
 
 

@@ -17,7 +17,7 @@ from edge.light.residue import DRIVERS, driver_matrix
 # grey: what a 3 x 3 matrix explains, what varies slowly with hue, and what is an ink's own.
 MATRIX_PART = 0.3
 SMOOTH_PART = 0.08
-OWN_PART = 0.04
+OWN_PART = 0.08
 SMOOTH_REACH = 0.35  # In chromaticity.
 OWN_REACH = 0.05
 OWN_SHADE = 0.1  # The distance in chromaticity that one log unit of level counts as.
@@ -26,7 +26,7 @@ GREY_PART = 0.01  # Of the colour itself: no real grey has a flat spectrum.
 # Standard deviations of one reading.
 READING_NOISE = 0.002  # Of the colour.
 PRINT_VARIATION = 0.008  # Of the colour, per unit of natural-log density, between approved samples.
-SPECTRUM_NOISE = 0.02  # Like the parts above: lights of one tint still differ in their spectra.
+SPECTRUM_NOISE = 0.01  # Like the parts above: lights of one tint still differ in their spectra.
 LEVEL_PRIOR = 0.1  # Of white: how far the mean of the goldens may be from the present guess.
 
 

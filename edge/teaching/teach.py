@@ -9,7 +9,7 @@ from edge.arrays import Array, Linear, Size
 from edge.calibration.record import Calibration
 from edge.colour.lab import rgb_to_lab
 from edge.errors import InkwatchError
-from edge.frames.frame import Encoding, Frame, describe_size, reduce, size_of
+from edge.frames.frame import Frame, describe_size, reduce, size_of
 from edge.inspection.geometry import Box, box_mask, box_problem, box_slices
 from edge.inspection.limits import Limits
 from edge.inspection.patches import read_patches
@@ -21,7 +21,7 @@ from edge.light.residue import DRIVERS
 from edge.teaching.goldens import Golden, check_agreement, merge_goldens
 from edge.teaching.layout import Background, find_layout, flattened
 from edge.teaching.plainness import Plainness, assess_plainness, without_texture
-from edge.teaching.regions import MIN_PIXELS, NamedRegion, find_regions
+from edge.teaching.regions import MIN_PIXELS, NamedRegion, find_glints, find_regions
 from edge.teaching.white import assumed_matrix
 
 MAX_GOLDENS = 100
@@ -42,10 +42,10 @@ class Lesson:
 
 
 def teach(frames: Iterable[tuple[str, Frame]], lesson: Lesson, model: LightModel) -> Job:
-    """`frames` are the goldens with their names; one at a time is held at full size."""
-    goldens, frame_size, encoding = _reduce_all(frames)
-    _check_lesson(lesson, frame_size)
-    first, limits, plainness = _from_first(goldens[0], frame_size, encoding, lesson)
+    """`frames` are the goldens with their names; only the first is kept at full size."""
+    goldens, first_frame = _reduce_all(frames)
+    _check_lesson(lesson, first_frame.size)
+    first, limits, plainness = _from_first(goldens[0], first_frame, lesson)
     if plainness.one_colour and not (lesson.references or lesson.fixed_light):
         raise InkwatchError(
             f"{goldens[0].name} is of one colour, so a wrong dye would look like a change of light."
@@ -59,15 +59,15 @@ def teach(frames: Iterable[tuple[str, Frame]], lesson: Lesson, model: LightModel
     return Job(standard, limits, model, lesson.calibration)
 
 
-def _reduce_all(frames: Iterable[tuple[str, Frame]]) -> tuple[list[Golden], Size, Encoding]:
+def _reduce_all(frames: Iterable[tuple[str, Frame]]) -> tuple[list[Golden], Frame]:
     goldens: list[Golden] = []
     for name, frame in frames:
         if not goldens:
-            frame_size, encoding = frame.size, frame.encoding
-        if frame.size != frame_size:
+            first = frame
+        if frame.size != first.size:
             raise InkwatchError(
                 f"{name} is {describe_size(frame.size)}, but {goldens[0].name} is"
-                f" {describe_size(frame_size)}; all goldens must have one size"
+                f" {describe_size(first.size)}; all goldens must have one size"
             )
         if len(goldens) == MAX_GOLDENS:
             raise InkwatchError(f"a job takes at most {MAX_GOLDENS} goldens")
@@ -77,7 +77,7 @@ def _reduce_all(frames: Iterable[tuple[str, Frame]]) -> tuple[list[Golden], Size
         goldens.append(Golden(name, image))
     if not goldens:
         raise InkwatchError("a job needs at least one golden")
-    return goldens, frame_size, encoding
+    return goldens, first
 
 
 def _check_lesson(lesson: Lesson, frame_size: Size) -> None:
@@ -91,10 +91,9 @@ def _check_lesson(lesson: Lesson, frame_size: Size) -> None:
             raise InkwatchError(problem)
 
 
-def _from_first(
-    first: Golden, frame_size: Size, encoding: Encoding, lesson: Lesson
-) -> tuple[Standard, Limits, Plainness]:
+def _from_first(first: Golden, frame: Frame, lesson: Lesson) -> tuple[Standard, Limits, Plainness]:
     image, size = first.image, size_of(first.image)
+    frame_size, encoding = frame.size, frame.encoding
     patch_colours = _patch_colours(first, frame_size, lesson.references)
     layout = find_layout(image, frame_size, lesson.references, lesson.background)
     judged = layout.product & ~box_mask(lesson.limits.ignore, frame_size, size)
@@ -107,7 +106,7 @@ def _from_first(
     plainness = assess_plainness(image, judged, to_xyz)
     calm: Linear = without_texture(image, layout.product)[0] if plainness.featureless else image
     lab = rgb_to_lab(flattened(smooth(calm), layout.shading), to_xyz).astype(np.float32)
-    labels, regions = find_regions(lab, judged, lesson.regions, frame_size)
+    labels, regions = find_regions(lab, judged, find_glints(frame), lesson.regions, frame_size)
     standard = Standard(
         frame_size=frame_size,
         encoding=encoding,

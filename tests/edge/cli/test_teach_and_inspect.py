@@ -1,0 +1,183 @@
+from pathlib import Path
+
+import cv2
+import numpy as np
+import pytest
+
+from edge import Inspector
+from edge.frames.files import write_image
+from tests.simulated_line import Line
+
+
+@pytest.fixture(scope="module")
+def frames():
+    line = Line(1)
+    shots = {
+        "golden.png": line.shoot(),
+        "good.png": line.shoot(level=0.8),
+        "bad.png": line.shoot(inks=line.wrong_ink(4)),
+        "plain.png": Line(5, "plain", on_belt=False).shoot(),
+    }
+    return {name: frame.pixels for name, frame in shots.items()}
+
+
+@pytest.fixture
+def files(inkwatch, frames):
+    for name, pixels in frames.items():
+        write_image(Path(name), pixels)
+
+
+@pytest.fixture
+def job(inkwatch, files):
+    done = inkwatch("teach", "golden.png", "--out", "job")
+    assert done.status == 0, done.err
+    return Path("job")
+
+
+def edit(path, old, new):
+    assert old in path.read_text()
+    path.write_text(path.read_text().replace(old, new))
+
+
+def test_json_has_a_line_for_each_image_in_order(inkwatch, job, frames):
+    Path("cut.png").write_bytes(Path("good.png").read_bytes()[:5000])
+    Path("text.png").write_text("no picture")
+    write_image(Path("small.png"), frames["good.png"][:100])
+    names = ["./good.png", "bad.png", "gone.png", "cut.png", "text.png", "small.png", "good.png"]
+    done = inkwatch("inspect", job, *names, "--json")
+    assert (done.status, [record["file"] for record in done.records]) == (1, names)
+    assert [(r["verdict"], r["reason"]) for r in done.records] == [
+        ("pass", None),
+        ("reject", "colour"),
+        *[("not_inspected", "unreadable_image")] * 3,
+        ("not_inspected", "wrong_size"),
+        ("pass", None),
+    ]
+    good, bad, gone = done.records[:3]
+    assert bad["delta_e"] == max(region["delta_e"] for region in bad["regions"]) > 2
+    assert good["light"]["level"] == pytest.approx(0.8, abs=0.02)
+    assert (gone["delta_e"], gone["message"]) == (None, "no such file")
+    assert Inspector.open("job").inspect(cv2.imread("bad.png")).delta_e == bad["delta_e"]
+
+
+def test_people_get_words_and_pictures(inkwatch, job):
+    assert inkwatch("inspect", job, "good.png").status == 0
+    done = inkwatch("inspect", job, "good.png", "bad.png", "--out", "out")
+    assert "darker by" in done.out
+    assert "1 passed, 1 rejected, 0 not inspected" in done.out
+    good, bad = (cv2.imread(f"out/{name}.delta-e.png") for name in ("good", "bad"))
+    outlined = [np.all(picture == (255, 255, 0), axis=2).any() for picture in (good, bad)]
+    assert outlined == [False, True]
+    corrected, golden = cv2.imread("out/good.corrected.png"), cv2.imread("job/v1/regions.png")
+    assert np.median(cv2.absdiff(corrected, golden)) <= 1
+
+
+def test_the_class_takes_either_depth_and_passes_nothing_else(job, frames):
+    inspector, good = Inspector.open(job), frames["good.png"]
+    shallow, deep = inspector.inspect(good), inspector.inspect(good.astype(np.uint16) * 257)
+    assert shallow.verdict == deep.verdict == "pass"
+    assert shallow.delta_e == pytest.approx(deep.delta_e, abs=0.05)
+    noise = np.random.default_rng(0).integers(0, 256, good.shape, np.uint8)
+    for frame in (None, good / 255, good[..., 0], 0 * good, good | 255, noise, good[..., ::-1]):
+        assert inspector.inspect(frame).verdict != "pass"
+
+
+def test_teaching_again_keeps_the_earlier_version_as_it_was_edited(inkwatch, job):
+    edit(job / "job.toml", "tolerance = 2.0", "tolerance = 1.5")
+    done = inkwatch("teach", "bad.png", "--out", job)
+    assert "Version 1 is kept" in done.out
+    assert "other settings for: tolerance" in done.out
+    assert inkwatch("inspect", job, "good.png").status == 1
+    (job / "job.toml").write_bytes((job / "v1/job.toml").read_bytes())
+    (record,) = inkwatch("inspect", job, "good.png", "--json").records
+    assert (record["verdict"], record["regions"][0]["limit"]) == ("pass", 1.5)
+
+
+def test_a_job_file_saved_by_notepad_works(inkwatch, job):
+    text = (job / "job.toml").read_text().replace('"white"', '"Papier é"').replace("2.0", "3")
+    (job / "job.toml").write_text(text, encoding="utf-8-sig", newline="\r\n")
+    (record,) = inkwatch("inspect", job, "good.png", "--json").records
+    assert ("Papier é", 3) in [(region["name"], region["limit"]) for region in record["regions"]]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        (
+            "tolerance = 2.0",
+            "tolerence = 2.0",
+            "tolerence is not a setting; did you mean tolerance?",
+        ),
+        ("tolerance = 2.0", "tolerance = nan", "tolerance is nan"),
+        ("tolerance = 2.0", "tolerance = true", "tolerance is True"),
+        ("tolerance = 2.0", "tolerance = 2,5", "not valid TOML"),
+        ("tolerance = 2.0", "", "tolerance is missing"),
+        ("# warning = 1.5", "warning = 3", "must be below tolerance"),
+        ("format = 1", "format = 2\nnew = 1", "needs a newer inkwatch"),
+        ("version = 1", "version = 7", "no such file"),
+        ("ignore = []", "ignore = [[0, 0, 612, 512]]", "ignore covers all of"),
+        ("ignore = []", "ignore = [[600, 0, 50, 50]]", "not an area within the frame"),
+        ("[[region]] # 2\n", "#", "regions, not the"),
+    ],
+)
+def test_a_wrong_setting_gets_one_message(inkwatch, job, old, new, message):
+    edit(job / "job.toml", old, new)
+    done = inkwatch("inspect", job, "good.png")
+    assert (done.status, done.out, done.err.count("\n")) == (2, "", 1)
+    assert message in done.err
+
+
+def test_a_damaged_job_gets_one_message_and_never_a_pass(inkwatch, job):
+    for path in (job / "job.toml", job / "v1/standard.npz", job / "v1/model.onnx"):
+        whole = path.read_bytes()
+        middle = len(whole) // 2
+        flipped = whole[:middle] + bytes([whole[middle] ^ 0xFF]) + whole[middle + 1 :]
+        for content in (b"", whole[:middle], flipped, None):
+            path.unlink() if content is None else path.write_bytes(content)
+            done = inkwatch("inspect", job, "good.png")
+            assert (done.status, done.out, done.err.count("\n")) == (2, "", 1)
+            assert path.name in done.err
+        path.write_bytes(whole)
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["plain.png"], "--reference, or use --fixed-light"),
+        (["gone.png"], "gone.png: no such file"),
+        (["golden.png", "bad.png"], "golden.png and bad.png disagree"),
+        (["golden.png", "bad.png", "good.png"], "bad.png is the odd one"),
+        (["bad.png", "golden.png", "good.png"], "bad.png is the odd one"),
+        (["plain.png", "golden.png", "good.png", "--fixed-light"], "plain.png is the odd one"),
+        (["golden.png", "--tolerance", "0"], "tolerance is 0"),
+        (["golden.png", "--reference", "1,2,3"], "not 4 numbers"),
+        (["golden.png", "--reference", "600,0,50,50"], "not an area within"),
+        (["golden.png", "--reference", "20,100,300,300"], "not of one colour"),
+        (["golden.png", "--region", "logo=0,0,9,9"], "region logo has too little"),
+        (["golden.png", "--ignore", "0,0,612,512"], "nothing to inspect"),
+        (["golden.png", "--calibration", "good.png"], "not a calibration"),
+    ],
+)
+def test_teach_refuses_and_writes_nothing(inkwatch, files, words, message):
+    done = inkwatch("teach", *words, "--out", "job")
+    assert (done.status, Path("job").exists()) == (2, False)
+    assert message in done.err
+
+
+def test_teach_says_what_a_job_cannot_see(inkwatch, files):
+    one_patch = inkwatch("teach", "plain.png", "--reference", "0,200,30,60", "--out", "a").out
+    assert "CANNOT tell a colour that fades to one side" in one_patch
+    assert "patch on each side" in one_patch
+    assert "CANNOT" not in inkwatch("teach", "golden.png", "--out", "b").out
+    no_belt = inkwatch("teach", "golden.png", "--background", "changing", "--out", "c").out
+    assert "CANNOT see a tint" in no_belt
+    write_image(Path("bright.png"), cv2.convertScaleAbs(cv2.imread("golden.png"), alpha=1.4))
+    bright = inkwatch("teach", "bright.png", "--out", "d").out
+    assert "clipped at the top" in bright
+    assert "CANNOT see white lighter" in bright
+
+
+def test_with_fixed_light_a_dimmer_lamp_counts_against_the_part(inkwatch, files):
+    assert inkwatch("teach", "golden.png", "--fixed-light", "--out", "job").status == 0
+    records = inkwatch("inspect", "job", "golden.png", "good.png", "--json").records
+    assert [record["verdict"] for record in records] == ["pass", "reject"]

@@ -1,0 +1,155 @@
+"""A line in the project's own spectral simulator, whose parts have a known true colour."""
+
+from dataclasses import dataclass, field
+
+import cv2
+import numpy as np
+
+from edge.colour.difference import ciede2000
+from edge.frames.frame import Encoding, Frame
+from edge.jobs.inspector import Inspector
+from edge.light.model import LightModel
+from edge.synthetic import faults
+from edge.synthetic.artwork import INKS, draw_artwork
+from edge.synthetic.press import misregister, print_artwork
+from edge.synthetic.scene import Pose, expose, place, vignette
+from edge.teaching.teach import Lesson, teach
+from trainer.simulator.cameras import draw_camera
+from trainer.simulator.inks import InkSet, draw_inks
+from trainer.simulator.lamps import mix, standard_lamp
+from trainer.simulator.spectra import chart, rise
+
+SIZE = (612, 512)
+LEFT_PATCH, RIGHT_PATCH = (4, 220, 26, 70), (582, 220, 26, 70)
+LAMP = standard_lamp("LED-B4")
+STRAYS = {name: standard_lamp(name) for name in ("D75", "A", "FL2")}
+EXPOSURE = 0.7
+BELT, TILE = 0.06, 0.55
+
+
+@dataclass
+class Shot:
+    """What differs from a good part under the lamp."""
+
+    inks: InkSet | None = None
+    where: np.ndarray | None = None  # On the sheet; the inks are wrong only there.
+    stray: str | None = None
+    share: float = 0.25
+    level: float = 1.0
+    pose: Pose | None = None
+    artwork: np.ndarray | None = None
+    shadow: np.ndarray | float = 1.0
+    glare: np.ndarray | float = 0.0
+    varnish: float = 0.0  # The share of blue light that a yellowed varnish takes.
+
+
+@dataclass
+class Line:
+    seed: int = 0
+    style: str = "label"
+    patches: tuple = ()
+    raw: bool = False
+    on_belt: bool = True
+    grain: float = 0.01
+    size: tuple = SIZE
+    artwork: np.ndarray = field(init=False)
+
+    def __post_init__(self):
+        self.rng = np.random.default_rng(self.seed)
+        scale = 0.8 if self.on_belt else 1.15
+        self.sheet_size = tuple(round(side * scale) for side in self.size)
+        self.artwork = draw_artwork(self.rng, self.style, self.sheet_size)
+        self.inks = draw_inks(self.rng)
+        self.camera = draw_camera(self.rng, LAMP, developed=not self.raw)
+        self.encoding = Encoding.of(self.raw)
+
+    def shoot(self, **differences):
+        shot = Shot(**differences)
+        pose = shot.pose or Pose.random(self.rng)
+        scene = self._scene(shot, LAMP, pose)
+        if shot.stray:  # It comes from the right, and is strongest there.
+            reach = shot.share * (0.6 + 0.8 * faults.ramp(self.size))[..., None]
+            stray = self._scene(shot, STRAYS[shot.stray], pose)
+            scene = (1 - shot.share) * scene + reach * stray
+        scene *= EXPOSURE * shot.level * vignette(self.size, 0.12)
+        scene = scene * np.atleast_3d(shot.shadow) + np.atleast_3d(shot.glare)
+        return self._frame(expose(self.rng, scene, self.grain))
+
+    def teach(self, lights=(None,), **lesson):
+        goldens = [(f"golden-{i}", self.shoot(stray=stray)) for i, stray in enumerate(lights)]
+        model = lesson.pop("model", None) or LightModel.open(None, "relative")
+        return Inspector(teach(goldens, Lesson(references=self.patches, **lesson), model))
+
+    def flat_colours(self, least=0.01, within=None):
+        """Ink coverages of the flat colours that cover at least this share of the sheet."""
+        pixels = (self.artwork if within is None else self.artwork[within]).reshape(-1, len(INKS))
+        colours, counts = np.unique(pixels[::37], axis=0, return_counts=True)
+        return colours[counts >= least * counts.sum()]
+
+    def true_error(self, inks, coverages=None):
+        coverages = self.flat_colours() if coverages is None else coverages
+        return ciede2000(self.inks.true_lab(coverages), inks.true_lab(coverages)).delta_e.max()
+
+    def wrong_ink(self, delta_e, thicker=True, coverages=None):
+        """The ink set in which the most visible ink puts the worst colour `delta_e` off."""
+        coverages = self.flat_colours() if coverages is None else coverages
+        films = np.geomspace(1, 4 if thicker else 0.05, 25)
+
+        def with_film(ink, film):
+            return self.inks.at_strengths(np.where(np.arange(len(INKS)) == ink, film, 1))
+
+        ink = max(
+            range(len(INKS)), key=lambda i: self.true_error(with_film(i, films[8]), coverages)
+        )
+        errors = [self.true_error(with_film(ink, film), coverages) for film in films]
+        return with_film(ink, np.interp(delta_e, np.maximum.accumulate(errors), films))
+
+    def stained(self, ink, coverage, delta_e):
+        """The ink set under a film of one ink, which puts this coverage `delta_e` off."""
+        films = np.geomspace(0.005, 2, 25)
+
+        def under(film):
+            substrate = self.inks.substrate * 10 ** (-film * self.inks.densities[ink])
+            return InkSet(substrate, self.inks.densities)
+
+        errors = np.maximum.accumulate([self.true_error(under(f), coverage) for f in films])
+        return under(np.interp(delta_e, errors, films))
+
+    def misregistered(self, pixels=1.0):
+        artwork = self.artwork
+        for ink, shift in enumerate([(pixels, 0), (0, -pixels)]):
+            artwork = misregister(artwork, ink, shift)
+        return artwork
+
+    def shoot_chart(self, stray=None, share=0.25, level=1.0):
+        """A ColorChecker, and the centres of its corner patches."""
+        pitch = self.size[0] // 8
+        left, top = (self.size[0] - 6 * pitch) // 2, (self.size[1] - 4 * pitch) // 2
+        lamp = mix(LAMP, STRAYS[stray], share) if stray else LAMP
+        colours = self.camera.develop(self.camera.sense(chart(), lamp)[None].astype(np.float32))[0]
+        scene = np.full((*self.size[::-1], 3), 0.3, np.float32)
+        scene[top - 8 : top + 4 * pitch + 8, left - 8 : left + 6 * pitch + 8] = 0.015
+        for index, colour in enumerate(colours):
+            x, y = left + index % 6 * pitch, top + index // 6 * pitch
+            scene[y + 6 : y + pitch - 6, x + 6 : x + pitch - 6] = colour
+        scene *= EXPOSURE * level * vignette(self.size, 0.12)
+        corners = np.array([[0.5, 0.5], [5.5, 0.5], [5.5, 3.5], [0.5, 3.5]]) * pitch + (left, top)
+        return self._frame(expose(self.rng, scene)), corners
+
+    def _scene(self, shot, lamp, pose):
+        artwork = self.artwork if shot.artwork is None else shot.artwork
+        through_varnish = lamp * (1 - shot.varnish * rise(495, -15))
+        sheet = print_artwork(
+            artwork, (shot.inks or self.inks).palette(self.camera, through_varnish)
+        )
+        if shot.where is not None:
+            good = print_artwork(artwork, self.inks.palette(self.camera, through_varnish))
+            sheet = faults.blend(good, sheet, shot.where)
+        white = self.camera.sense(np.ones_like(lamp), lamp)
+        scene = place(sheet, self.size, pose, BELT * white if self.on_belt else None)
+        for x, y, width, height in self.patches:
+            cv2.rectangle(scene, (x - 3, y - 3), (x + width + 3, y + height + 3), TILE * white, -1)
+        return self.camera.develop(scene)
+
+    def _frame(self, image):
+        return Frame.from_linear(image, self.encoding, np.uint16 if self.raw else np.uint8)
