@@ -35,7 +35,8 @@ def regions_picture(standard: Standard, limits: Limits) -> Array:
     for mask in masks:
         _outline(picture, mask, _WHITE, 1)
     for number, (mask, region) in enumerate(zip(masks, limits.region, strict=True), 1):
-        _name_area(picture, mask, f"{number} {region.name}")
+        # The tones of a picture lie too close together for their names.
+        _name_area(picture, mask, str(number) if region.picture else f"{number} {region.name}")
     for number, box in enumerate(standard.patch_boxes, 1):
         patch = box_mask([box], standard.frame_size, standard.size)
         _outline(picture, patch, _MARK, 2)

@@ -38,13 +38,13 @@ def read_job_file(path: Path) -> JobFile:
 
 def job_file_text(limits: Limits, version: int) -> str:
     values = limits.model_dump() | {"format": JOB_FORMAT, "version": version}
-    lines = []
-    for key, comment in _COMMENTS.items():
-        unset = f"# {key} = {limits.warning_share * limits.tolerance:g}\n"
-        lines += [
-            f"# {comment}\n",
-            unset if values[key] is None else tomli_w.dumps({key: values[key]}),
-        ]
+    special = {"ignore": f"ignore = {[list(box) for box in limits.ignore]}\n"}  # On one line.
+    if limits.warning is None:
+        special["warning"] = f"# warning = {limits.warning_share * limits.tolerance:g}\n"
+    lines = [
+        f"# {comment}\n" + (special.get(key) or tomli_w.dumps({key: values[key]}))
+        for key, comment in _COMMENTS.items()
+    ]
     lines.append(f"\n# {_REGIONS_COMMENT}\n")
     for number, region in enumerate(limits.region, 1):
         lines += [
