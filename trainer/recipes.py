@@ -64,6 +64,7 @@ class Recipe(Settings):
     cues: bool = False
     chromaticities: bool = False  # Features and answers are r and g, not logarithms.
     crops: int = Field(default=0, ge=0, le=32)
+    drift: float = Field(default=0.0, ge=0, le=1)
     relight: bool = False
     weigh_pairs: bool = False
     emphasis: float = 0.0
@@ -104,9 +105,10 @@ _PAPER = {"scales": (1, 2), "scaled": False}
 PRESETS: dict[str, dict[Kind, dict[str, Any]]] = {
     "best": {
         "blind": _BEST_SEARCH
-        | {"cues": True, "crops": 8, "relight": True, "emphasis": 3.0, "robust": True}
-        | {"nodes": 600, "biases": (-3.0, 3.0), "C": None},
-        "relative": _BEST_SEARCH | {"crops": 8, "context": None, "nodes": 300, "C": None},
+        | {"cues": True, "crops": 8, "drift": 0.03, "relight": True, "emphasis": 4.0}
+        | {"robust": True, "nodes": 600, "biases": (-3.0, 3.0), "C": None},
+        "relative": _BEST_SEARCH
+        | {"crops": 8, "drift": 0.03, "context": None, "nodes": 300, "C": None},
     },
     # For thousands of frames, which need no augmentation, and for the least work on the box.
     "lean": {"blind": {}, "relative": {"weigh_pairs": True}},

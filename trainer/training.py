@@ -21,7 +21,7 @@ from trainer.optimisers.search import Curve, Search
 from trainer.recipes import METHODS, Recipe
 from trainer.tuning import tune
 
-# Where tuning starts, and what too few groups to tune on get: the best on real prints' training folds.
+# Where tuning starts, and what too few groups get. Found on real prints' training folds.
 STARTS: dict[Kind, dict[str, float]] = {
     "blind": {"spread": 3.5, "C": 1.0, "whitening": 0.0},
     "relative": {"spread": 0.5, "C": 300.0, "context": 0.2, "whitening": 0.0},

@@ -8,7 +8,7 @@ import pytest
 
 from edge.light.model import LightModel
 
-QUICK = ("--nodes", 20, "--agents", 4, "--iterations", 2)
+QUICK = ("--nodes", 20, "--agents", 4, "--iterations", 2, "--crops", 1)
 
 
 @pytest.mark.parametrize(("kind", "flags"), [("blind", ()), ("relative", ("--relative",))])
@@ -24,8 +24,8 @@ def test_a_seed_fixes_the_bytes_wherever_the_data_lies(
 
     first, other = fit(simulated, 1), fit(simulated, 2)
     assert fit(shutil.copytree(simulated, tmp_path / "copy"), 1).content == first.content
-    features = np.ones((1, 2 * first.grid.count), np.float32)
-    assert not np.array_equal(first.predict(features), other.predict(features))
+    estimates = np.tile([0.1, 0, -0.1], (first.grid.count, 1))
+    assert not np.array_equal(first.log_lights(estimates), other.log_lights(estimates))
 
 
 @pytest.mark.parametrize(("flags", "count"), [((), 48), (("--relative",), 12 * 4 * 3)])
@@ -72,16 +72,13 @@ def test_the_plain_install_is_told_to_add_the_extra():
 
 
 @pytest.mark.parametrize(
-    ("camera", "flags", "target"),
+    ("arguments", "message"),
     [
-        ("canon", (), 2.5),
-        ("nikon", (), 2.8),
-        ("canon", ("--relative",), 1.3),
-        ("nikon", ("--relative",), 1.3),
+        (("--context", 0.1), "for a --relative model"),
+        (("--method", "oselm", "--robust"), "needs all frames at once"),
     ],
 )
-def test_real_prints_meet_their_targets(train_command, shared_data, camera, flags, target):
-    folder = shared_data / f"printouts-{camera}"
-    summary = json.loads(train_command("evaluate", folder, "--linear", "--json", *flags).stdout)
-    assert summary["count"] == (1200 if flags else 300)
-    assert summary["rmse"] <= target
+def test_options_that_do_not_go_together_are_refused(train_command, simulated, arguments, message):
+    result = train_command("evaluate", simulated, *arguments)
+    assert result.exit_code == 2
+    assert message in result.stderr

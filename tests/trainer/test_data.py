@@ -9,11 +9,11 @@ from hypothesis import strategies as st
 
 from edge.errors import InkwatchError
 from edge.frames.frame import Encoding
-from edge.light.grey_edge import FeatureGrid
 from trainer import evaluation
 from trainer.data.dataset import load_dataset
 from trainer.data.pairs import pair_batches
-from trainer.training import Recipe, train
+from trainer.recipes import Recipe
+from trainer.training import train
 
 
 @pytest.fixture
@@ -25,7 +25,7 @@ def load(simulated, tmp_path):
 
     def load(labels, kind="blind"):
         (tmp_path / "labels.csv").write_bytes(labels)
-        return load_dataset(tmp_path, kind, Encoding.SRGB, FeatureGrid())
+        return load_dataset(tmp_path, Recipe(kind=kind), Encoding.SRGB)
 
     return load
 
@@ -33,11 +33,16 @@ def load(simulated, tmp_path):
 @pytest.mark.parametrize(
     ("labels", "message"),
     [
-        (b"", "no frames"),
+        (b"", "no header"),
         (b"file,r,g,b\n", "no frames"),
-        (b"file,r,g\na,1,1", "line 1: the header"),
+        (b"file,r,b\na,1,1", "line 1: the header"),
+        (b"file,r,g\na,0.5,0.5", "line 2: without b"),
+        (b"file,r,g,b\na,0,3,0,4,0,3", "line 2: '4' is in a column that has no header"),
+        (b"file;r;g;b\na;1.200;950;1.100", "line 2: .*thousands separators"),
+        (b"file,r,g,b,card\na,1,1,1,3 4", "line 2: card is '3 4'"),
+        (b"file,r,g,b,card\na,1,1,1,140 0 20 20", "line 2: the card .* is not within"),
         (b"file,r,g,b,grup\na,1,1,1,x", "line 1: the header"),
-        (b"file,r,g,b\na,1,1,1\n\nb,1,1", "line 4: 3 values"),
+        (b"file,r,g,b\na,1,1,1\n\nb,1,1", "line 4: b is empty"),
         (b"file,r,g,b\na,1,one,1", "line 2: g is 'one'"),
         (b"file,r,g,b\na,nan,1,1", "line 2: r is 'nan'"),
         (b"file,r,g,b\na,1,1,0", "line 2: b is '0'"),
@@ -52,6 +57,25 @@ def load(simulated, tmp_path):
 def test_bad_labels_are_named_with_their_line(load, labels, message):
     with pytest.raises(InkwatchError, match=f"labels.csv.*{message}"):
         load(labels)
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        b"\xef\xbb\xbfFile;R;G;B;Group\r\na;0,25;0,5;0,25;x\r\nsub\\b;0,5;0,375;0,125;x\r\n",
+        b"Lamp test, May;;;\n\n;file;r;g;b;group;\n;;;\n;A;0.25;0.5;0.25;X;\n;SUB/b;4;3;1;x;\n",
+        b'sep=,\nfile, r, g, b, group\n"a", "0,25", "0,5", "0,25", x\n.\\sub\\b,4,3,1,x',
+        b"group\tfile\tr\tg\nx\ta\t0.25\t0.5\nx\tsub/b\t0.5\t0.375\n",
+    ],
+)
+def test_labels_from_a_spreadsheet_or_a_light_meter_give_the_same_data(load, tmp_path, labels):
+    (tmp_path / "sub").mkdir()
+    (tmp_path / "b").rename(tmp_path / "sub" / "b")
+    plain = load(b"file,r,g,b,group\na,0.25,0.5,0.25,x\nsub/b,0.5,0.375,0.125,x\n")
+    dataset = load(labels)
+    np.testing.assert_array_equal(dataset.views, plain.views)
+    np.testing.assert_allclose(dataset.log_lights, plain.log_lights, atol=1e-12)
+    assert dataset.groups.tolist() == [0, 0]
 
 
 def test_a_relative_model_needs_groups(load):
@@ -83,16 +107,16 @@ def test_no_model_is_tested_on_a_group_that_it_was_trained_on(simulated, monkeyp
 
     monkeypatch.setattr(evaluation, "train", watched_train)
     monkeypatch.setattr(evaluation, "angular_errors", watched_errors)
-    dataset = load_dataset(simulated, "blind", Encoding.SRGB, FeatureGrid())
-    evaluation.cross_validate(dataset, Recipe("blind", "relm", nodes=10))
+    dataset = load_dataset(simulated, Recipe(kind="blind"), Encoding.SRGB)
+    evaluation.cross_validate(dataset, Recipe(kind="blind", method="relm", nodes=10))
     assert tested_on == [set(range(fold, 12, 3)) for fold in range(3)]
     assert trained_on == [set(range(12)) - held for held in tested_on]
 
 
 def test_a_fit_that_cannot_be_solved_says_so(simulated):
-    dataset = load_dataset(simulated, "blind", Encoding.SRGB, FeatureGrid())
+    dataset = load_dataset(simulated, Recipe(kind="blind"), Encoding.SRGB)
     with pytest.raises(InkwatchError, match="smaller C"):
-        train(dataset, Recipe("blind", "relm", C=1e30))
+        train(dataset, Recipe(kind="blind", method="relm").model_copy(update={"C": 1e30}))
 
 
 def pairs_of(groups, max_partners):

@@ -7,12 +7,13 @@ from trainer.cli.evaluate import evaluate
 from trainer.cli.fit import fit
 from trainer.cli.label import label
 from trainer.cli.simulate import simulate
+from trainer.cli.studies import compare, sweep
 from trainer.cli.update import update
 
 
 @click.group(
     cls=Commands,
-    commands=[label, fit, update, evaluate, simulate],
+    commands=[label, fit, update, evaluate, compare, sweep, simulate],
     context_settings={"show_default": True},
 )
 @click.version_option(package_name="inkwatch")

@@ -15,7 +15,7 @@ from trainer.simulator.dataset import SCENES, write_dataset
     "--scenes",
     type=click.Choice(list(SCENES)),
     default="station",
-    help="Parts at a station, for a relative model, or snapshots of anything, for a blind one.",
+    help="Parts at a station, snapshots of anything, or plain fabric under D65, A, D50 and D55.",
 )
 @click.option("--designs", type=click.IntRange(1), default=100, help="Each design is a group.")
 @click.option("--frames", type=click.IntRange(1), default=6, help="Frames of each design.")

@@ -1,6 +1,7 @@
 """The rows that a machine learns from: one per frame if blind, one per pair if relative.
 
-Augmentation adds rows: of crops, and of frames moved to the light of another frame.
+Augmentation adds rows of crops, and the same rows again under another light: a random drift away,
+and part of the way to another frame's. Without that, a model snaps to the few lamps it has seen.
 """
 
 from dataclasses import dataclass
@@ -18,6 +19,7 @@ MAX_TRAINING_PARTNERS = 16  # Per frame. More pairs of the same frames repeat wh
 MAX_VALUES = 300_000_000  # Rows times features: 2.4 GB in float64.
 # How far, as a log, the estimates of one pair differ through noise and a pose alone.
 AGREEMENT_FLOOR = 0.01
+DRIFT_DRAWS = 1024  # Random gains to choose from: enough that few rows of a data set share one.
 WHOLE_WEIGHT = 3.0  # Of a whole frame, against a crop's. Models are asked about whole frames.
 
 
@@ -38,7 +40,7 @@ def make_examples(dataset: Dataset, recipe: Recipe) -> Examples:
         if not len(frames):
             raise InkwatchError(f"{dataset.folder}: no group to train on has two frames to pair")
     views = dataset.views.shape[1]
-    copies = views * (1 + recipe.relight)
+    copies = views * (2 if recipe.relight or recipe.drift else 1)
     if copies * frames.size * 2 * dataset.grid.count > MAX_VALUES:
         raise InkwatchError(
             f"{dataset.folder}: {copies * len(frames)} rows of features pass the limit of"
@@ -46,13 +48,19 @@ def make_examples(dataset: Dataset, recipe: Recipe) -> Examples:
         )
     rng = np.random.default_rng(recipe.seed)
     weights = _precision(dataset, frames) if recipe.weigh_pairs else np.ones(len(frames))
+    drifts = without_level(rng.normal(size=(DRIFT_DRAWS, 3)))
+    # A row's drift depends on its own frames alone, so an update makes the rows that a batch would.
+    draws = (dataset.fingerprints() % DRIFT_DRAWS).astype(int)[frames].sum(axis=1)
     blocks = []
     for copy in range(copies):
         estimates, *golden = dataset.views[:, copy % views][frames.T]
         lights = dataset.log_lights[frames[:, 0]]
         if copy >= views:
-            other = dataset.log_lights[rng.integers(len(dataset), size=len(frames))]
-            estimates, lights = estimates + (other - lights)[:, None], other
+            shift = recipe.drift * drifts[(draws + copy) % DRIFT_DRAWS]
+            if recipe.relight:
+                other = dataset.log_lights[rng.integers(len(dataset), size=len(frames))]
+                shift += (other - lights) * rng.random((len(frames), 1))
+            estimates, lights = estimates + shift[:, None], lights + shift
         targets = lights - dataset.log_lights[frames[:, 1:]].sum(axis=1)
         features = model_input(estimates, golden[0] if golden else 0.0, recipe.inputs)
         blocks.append(

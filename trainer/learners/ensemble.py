@@ -13,7 +13,7 @@ from trainer.learners.solvers import Sums
 
 
 class Ensemble(MultiOutputMixin, RegressorMixin, BaseEstimator):  # type: ignore[misc]
-    """`size` copies of `machine`. The first keeps its seed, so an ensemble of one is the machine."""
+    """`size` copies of `machine`. The first keeps its seed, so one copy is the machine."""
 
     def __init__(self, machine: RELM, size: int = 1) -> None:
         self.machine = machine

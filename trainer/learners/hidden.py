@@ -43,7 +43,8 @@ class HiddenLayer:
             return _sigmoid(drive)
         A, c, k = self.radial_terms()
         exponent = scaled @ A + c + np.square(scaled).sum(axis=1, keepdims=True) * k
-        return np.exp(exponent, out=exponent)
+        outputs: Array = np.exp(exponent)
+        return outputs
 
 
 def _sigmoid(values: Array) -> Array:

@@ -16,7 +16,7 @@ from trainer.learners.rotation import draw_rotation
 from trainer.learners.scaling import Scaling
 from trainer.learners.solvers import Sums, solve_penalised, solve_unpenalised
 from trainer.learners.spaces import gain_objective, gains_at, weight_bounds
-from trainer.optimisers.search import Objective, Search
+from trainer.optimisers.search import Curve, Objective, Search
 
 Space = Literal["weights", "gains"]
 Fitness = Literal["training", "held-out"]
@@ -25,6 +25,8 @@ Fitness = Literal["training", "held-out"]
 MAX_SEARCH_ROWS = 3000
 MAX_KERNEL_ROWS = 1500  # A kernel machine has a node per row, and its cost is their cube.
 ROBUST_ROUNDS = 2  # Of reweighting, which takes least squares towards least distances.
+# Radial nodes divide by the count of features. With this, one spread suits them and sigmoid nodes.
+RADIAL_SCALE = 1 / 9
 
 
 class RELM(MultiOutputMixin, RegressorMixin, BaseEstimator):  # type: ignore[misc]
@@ -86,7 +88,8 @@ class RELM(MultiOutputMixin, RegressorMixin, BaseEstimator):  # type: ignore[mis
         X, y, weights = self._checked(X, y, sample_weight, reset=True)
         targets = y.reshape(len(y), -1)
         rng = self._generator()
-        scaling, self.curve_ = self._scaling(X, weights, rng), []
+        scaling = self._scaling(X, weights, rng)
+        self.curve_: Curve = []
         if self.kernel:
             rows = self._sample(weights, rng)
             X, targets, weights = X[rows], targets[rows], weights[rows]
@@ -167,10 +170,8 @@ class RELM(MultiOutputMixin, RegressorMixin, BaseEstimator):  # type: ignore[mis
             if self.context:
                 parts.append(Scaling.fit(context, weights, self.context, 0, centred=True))
             scaling = Scaling.join(*parts).after(emphasis)
-            if (
-                self.kernel or self.node == "rbf"
-            ):  # At a spread of 1, rows lie as far out as W does.
-                scaling = scaling.then(np.eye(count) * np.sqrt(count) / 3)
+            if self.kernel or self.node == "rbf":
+                scaling = scaling.then(np.eye(count) * np.sqrt(count) * RADIAL_SCALE)
         return scaling.then(draw_rotation(rng, scaling.apply(X))) if self.rotated else scaling
 
     def _sample(self, weights: Array, rng: np.random.Generator) -> Array:

@@ -52,7 +52,7 @@ def solve_unpenalised(blocks: Iterable[Block], outputs: int) -> Array:
     """pinv(H) T. QR keeps one block in memory and, unlike H'H, does not square H's condition."""
     triangle: list[Array] = []
     for block in blocks:
-        triangle = [np.linalg.qr(np.vstack([*triangle, np.hstack(block)]), mode="r")]
+        triangle = [np.asarray(np.linalg.qr(np.vstack([*triangle, np.hstack(block)]), mode="r"))]
     return np.linalg.lstsq(triangle[0][:, :-outputs], triangle[0][:, -outputs:])[0]
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import count
+from typing import Never
 
 import numpy as np
 from tqdm import tqdm
@@ -71,7 +72,7 @@ class Search:
         objective.budget = self.evaluations
         curve: Curve = []
 
-        def schedule(bar: "tqdm[None]") -> Schedule:
+        def schedule(bar: "tqdm[Never]") -> Schedule:
             for iteration in count():
                 done = objective.evaluations if self.evaluations else iteration
                 bar.update(done - bar.n)

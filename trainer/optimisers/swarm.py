@@ -5,7 +5,7 @@ import numpy as np
 from trainer.optimisers.search import Objective, Schedule
 
 INERTIA, OWN_PULL, SWARM_PULL = 0.8, 2.0, 2.0  # Table 4 of Li et al. (2024).
-# Share of the range per iteration: the customary limit. With these pulls a swarm without one diverges.
+# Share of the range per iteration, as is customary. With these pulls, no limit means divergence.
 MAX_SPEED = 0.2
 
 

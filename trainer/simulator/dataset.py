@@ -9,9 +9,10 @@ from tqdm import trange
 from edge.errors import InkwatchError
 from edge.frames.files import write_image
 from trainer.data.labels import Label, write_labels
+from trainer.simulator.fabric import fabric
 from trainer.simulator.scenes import Scene, snapshots, station
 
-SCENES: dict[str, Scene] = {"station": station, "snapshots": snapshots}
+SCENES: dict[str, Scene] = {"station": station, "snapshots": snapshots, "fabric": fabric}
 
 
 def write_dataset(

@@ -1,0 +1,1 @@
+"""The papers' experiments on any data set: runs, their measures and the report."""
