@@ -249,7 +249,8 @@ class Handshake:
         # Nor could the box tell whose a frame is, where two windows overlap.
         if self._mode == "camera" and now - self._triggered_at <= self._deadlines.exposure:
             refusal = Outcome(Reason.PARTS_TOO_CLOSE)
-            if (last := self._ledger.unshown.get(self._sequence - 1)) and last.may_pass:
+            last = self._ledger.queue[-1] if self._ledger.queue else None
+            if last and last.trigger.at == self._triggered_at and last.may_pass:
                 self._ledger.decide(last, refusal)
         self._triggered_at = now
         self._admit(self._new_part(part_id, now), refusal)

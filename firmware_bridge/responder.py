@@ -50,9 +50,9 @@ class Responder:
                 self._forget(self._heard)
             return b""
         # Straight after unknown bytes, this may be the middle of another unit's frame.
-        if len(request) < len(self._burst) and silence < self._long_gap:
-            return b""
         before = self._heard[: -len(request)]
+        if len(request) < len(self._burst) and before != self._sent and silence < self._long_gap:
+            return b""
         is_echo = request == self._sent and request not in before and self._expects_echo()
         if self._echoes is None and self._sent not in (b"", request) and not before:
             self._echoes = False

@@ -18,6 +18,7 @@ BUFFERS = 6  # Frames that can wait while one is inspected; 30 MB of 5-megapixel
 LINK_BYTES_PER_S = 60e6  # Half of Gigabit Ethernet, the slower of the two links.
 LATENCY_S = 0.02  # For the kernel and Aravis's thread to pass a frame on; a few time slices.
 PATIENCE_S = 1.0  # Beyond the transit time; Aravis gives up on a frame's packets within 0.2 s.
+RESENT_S = 0.1  # A command takes a millisecond; one this slow may have been sent twice.
 LAST_FRAME_ID = 65535  # GigE Vision 1 counts from 1 to this, and round again.
 
 
@@ -68,13 +69,15 @@ class GenicamCamera:
         link = self.link
         while link.pop(0):
             pass
+        asked = time.monotonic()
         link.call("software_trigger")
         at = time.monotonic()
         # After a time-out the camera is connected anew, or this frame could come for the next part.
         if not (buffer := link.pop(self.transit_s + PATIENCE_S)):
             raise CameraError(f"{self._name}: no frame came; check the cable and the firewall")
-        if buffer.data is None:
-            time.sleep(self.transit_s)  # What is still on its way must not be the next part's.
+        # The rest of a damaged frame, or a second one, must not be taken for the next part's.
+        if buffer.data is None or at - asked > RESENT_S:
+            time.sleep(self.transit_s)
         return Exposure(self._frame(buffer, encoding), at)
 
     def receive(self, timeout: float, encoding: Encoding) -> Arrival | None:

@@ -1,6 +1,7 @@
 """The journal's slow work, for which no result waits: syncing, trimming and pictures."""
 
 import logging
+import os
 import queue
 import threading
 import time
@@ -18,6 +19,7 @@ WAITING_PICTURES = 3  # Each holds a whole frame, of 15 MB at 5 megapixels.
 # A line that makes nothing but rejects must not wear out the card, or take a core to draw them.
 PICTURE_BURST = 20
 PICTURE_EVERY_S = 5.0
+PICTURE_NICENESS = 10  # About a tenth of the weight of the other threads, where cores are short.
 
 log = logging.getLogger(__name__)
 
@@ -66,6 +68,8 @@ class Album:
                 self._allowance -= 1
 
     def run(self, stop: threading.Event) -> None:
+        with suppress(OSError):  # On Linux, this is the calling thread's alone.
+            os.nice(PICTURE_NICENESS)
         while not (stop.is_set() and self._waiting.empty()):
             with suppress(queue.Empty):
                 self._keep(self._waiting.get(timeout=SYNC_S / 2))

@@ -134,6 +134,7 @@ def test_an_echo_and_the_next_request_may_come_together():
     assert bus.send(SET_LOT) == SET_LOT
     assert bus.send(SET_LOT + SET_LOT) == SET_LOT
     assert bus.send(SET_LOT + READ_VERSION) == VERSION
+    assert bus.send(VERSION + READ_VERSION, then_wait=0) == VERSION
 
 
 def test_a_damaged_echo_is_not_taken_for_a_line_without_echo():
@@ -188,3 +189,33 @@ def test_any_well_framed_request_gets_an_intact_reply(function, address, value, 
     reply = Bus().send(frame)
     assert rtu.is_intact(reply)
     assert (reply[0], reply[1] & 0x7F) == (1, function)
+
+
+fragments = st.one_of(
+    noise,
+    st.builds(
+        lambda frame, start, end: frame[start:end],
+        st.sampled_from([SET_LOT, READ_VERSION, write_many(R.LOT, b"\0\x09")]),
+        st.sampled_from([0, 0, 1, 4]),
+        st.sampled_from([None, None, 4, -1]),
+    ),
+)
+
+
+@settings(max_examples=300)
+@given(
+    st.lists(st.tuples(fragments, st.sampled_from([0, 0.001, 0.003, 0.03, 0.3, 1])), max_size=12)
+)
+def test_whatever_the_bytes_and_pauses_a_reply_answers_the_last_bytes_heard(pieces):
+    bus, heard = Bus(), b""
+    for data, pause in pieces:
+        before, heard = bus.box.read(), heard + data
+        bus.responder.hear(data, bus.now)
+        if reply := bus.wait(pause):
+            endings = [heard[-length:] for length in range(4, 257)]
+            heads = [e[:2] for e in endings if FramerRTU.check_CRC(e[:-2], int.from_bytes(e[-2:]))]
+            assert bytes([1, reply[1] & 0x7F]) in heads
+            assert rtu.is_intact(reply)
+            assert 0.001 < pause <= 0.2
+        else:
+            assert bus.box.read() == before
