@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint models
+.PHONY: demo test lint check-arm check-systemd models
 
 demo: .venv/plain
 	$(BIN)/inkwatch demo
@@ -14,6 +14,12 @@ lint: .venv/dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+check-arm: .venv/dev
+	$(BIN)/pytest tests/arm/check_cortex_a72.py
+
+check-systemd: .venv/dev
+	$(BIN)/pytest tests/systemd/check_installed.py
 
 models: .venv/dev
 	rm -rf build/simulated
