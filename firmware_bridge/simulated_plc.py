@@ -87,6 +87,9 @@ class SimulatedPlc:
                     fault = Fault(status[Register.FAULT])
                     problem = f"has a {fault.word} fault. {fault.remedy}"
                     break
+                elif result_id := status[Register.RESULT_ID]:
+                    # On a web part_id stays 0, so the reset has left earlier results queued.
+                    self._acknowledge(result_id)
                 elif state is State.READY and status[Register.JOB] == self._job:
                     self._web_start = status
                     return
