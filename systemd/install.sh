@@ -7,7 +7,7 @@ umask 022
 export PATH=/usr/sbin:/usr/bin:/sbin:/bin
 
 readonly PREFIX=/opt/inkwatch CONFIG=/etc/inkwatch/station.toml
-readonly PACKAGES=(python3-venv python3-gi gir1.2-aravis-0.8 aravis-tools udev)
+readonly PACKAGES=(python3-venv libaravis-0.8-0 aravis-tools udev)
 readonly SOURCES=(pyproject.toml README.md LICENSE edge firmware_bridge models trainer systemd)
 readonly SETTLE_S=15 # Longer than the unit's watchdog, so that a version that hangs is caught.
 checkout=$(dirname "$(dirname "$(realpath "$0")")")
@@ -73,10 +73,8 @@ build() {
     mkdir "$new/source"
     fingerprint >"$new/fingerprint"
     pack_sources | tar --extract --touch --directory "$new/source"
-    # Debian's packages are in reach for python3-gi alone, which has no wheel.
-    python3 -m venv --system-site-packages "$new" || fail "Python could not make an environment"
-    "$new/bin/python" -m pip install --quiet --no-cache-dir --ignore-installed \
-        --no-warn-conflicts --only-binary :all: "$new/source" ||
+    python3 -m venv "$new" || fail "Python could not make an environment"
+    "$new/bin/python" -m pip install --quiet --no-cache-dir --only-binary :all: "$new/source" ||
         fail "pip could not install inkwatch; see its message above"
 }
 
