@@ -112,6 +112,6 @@ def _shading(cells: Array, to_image: Array, size: Size) -> tuple[Array, Array]:
     values = np.maximum(cells.reshape(-1, 3).astype(np.float64), 1e-6)
     precision = 1 / (_SAMPLE_DEVIATION**2 + (3e-4 / values) ** 2)
     groups = np.repeat(np.arange(PATCHES), _CELLS**2)
-    coefficients, _ = ShadingFit(terms, groups).solve(np.log(values), precision)
+    coefficients = ShadingFit(terms, groups).solve(np.log(values), precision).coefficients
     logs = shading_terms(points.mean(axis=1), size) @ coefficients
     return np.exp(logs - logs.mean(axis=0)), level_slope(coefficients)

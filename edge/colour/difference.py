@@ -22,8 +22,8 @@ class Difference(NamedTuple):
 
 def ciede2000(standard: Array, sample: Array) -> Difference:
     """CIEDE2000 with kL = kC = kH = 1, in the symbols of Sharma, Wu and Dalal (2005)."""
-    L1, a1, b1 = np.moveaxis(standard, -1, 0)
-    L2, a2, b2 = np.moveaxis(sample, -1, 0)
+    L1, a1, b1 = _axes(standard)
+    L2, a2, b2 = _axes(sample)
     G = 0.5 * (1 - _vividness((np.hypot(a1, b1) + np.hypot(a2, b2)) / 2))
     C1, h1 = _polar((1 + G) * a1, b1)
     C2, h2 = _polar((1 + G) * a2, b2)
@@ -45,8 +45,8 @@ def ciede2000(standard: Array, sample: Array) -> Difference:
 
 def cmc_2_1(standard: Array, sample: Array) -> Difference:
     """CMC(2:1), the textile trade's formula for acceptability. The standard sets the weights."""
-    L1, a1, b1 = np.moveaxis(standard, -1, 0)
-    L2, a2, b2 = np.moveaxis(sample, -1, 0)
+    L1, a1, b1 = _axes(standard)
+    L2, a2, b2 = _axes(sample)
     C1, h1 = _polar(a1, b1)
     C2, h2 = _polar(a2, b2)
     F = np.sqrt(C1**4 / (C1**4 + 1900))
@@ -68,6 +68,10 @@ FORMULAS: dict[Formula, Callable[[Array, Array], Difference]] = {
     "de2000": ciede2000,
     "cmc": cmc_2_1,
 }
+
+
+def _axes(lab: Array) -> tuple[Array, Array, Array]:
+    return lab[..., 0], lab[..., 1], lab[..., 2]
 
 
 def _polar(a: Array, b: Array) -> tuple[Array, Array]:

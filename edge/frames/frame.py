@@ -95,9 +95,12 @@ def linear_levels(encoding: Encoding, depth_bytes: int) -> Array:
 
 def reduce(frame: Frame, long_side: int) -> Linear:
     """The frame in linear RGB, averaged down to at most `long_side` pixels."""
-    pixels = frame.pixels if frame.layout is Layout.BGR else bin_mosaic(frame)
-    target = _fitted(size_of(pixels), long_side)
-    small = _halve_towards(pixels, target)
+    if frame.layout is Layout.BGR:
+        target = _fitted(frame.size, long_side)
+        small = _halve_towards(frame.pixels, target)
+    else:
+        target = _fitted((frame.size[0] // 2, frame.size[1] // 2), long_side)
+        small = bin_mosaic(frame, target)
     linear = cv2.LUT(small, linear_levels(frame.encoding, small.itemsize))
     return _resize(cv2.cvtColor(linear, cv2.COLOR_BGR2RGB), target)
 
@@ -117,7 +120,8 @@ def _halve_towards(image: Array, target: Size) -> Array:
     # OpenCV's exact halving is several times as fast as any other factor.
     while image.shape[1] >= 2 * target[0] and image.shape[0] >= 2 * target[1]:
         width, height = image.shape[1] // 2, image.shape[0] // 2
-        image = _resize(image[: 2 * height, : 2 * width], (width, height))
+        # At exactly half, linear interpolation is the mean of four pixels.
+        image = cv2.resize(image[: 2 * height, : 2 * width], (width, height))
     return image
 
 
@@ -127,10 +131,13 @@ def _resize(image: Array, size: Size) -> Array:
     return cv2.resize(image, size, interpolation=cv2.INTER_AREA)
 
 
-def bin_mosaic(frame: Frame) -> Array:
-    """One BGR pixel for each 2 x 2 cell. A frame that is to be reduced needs no demosaicing."""
+def bin_mosaic(frame: Frame, target: Size | None = None) -> Array:
+    """One BGR pixel for each 2 x 2 cell, halved towards a target. That needs no demosaicing."""
     width, height = (side // 2 * 2 for side in frame.size)
-    sites = [frame.pixels[y:height:2, x:width:2] for y in (0, 1) for x in (0, 1)]
+    rows = (frame.pixels[y:height:2, :width].reshape(height // 2, width // 2, 2) for y in (0, 1))
+    sites = [
+        _halve_towards(site, target or frame.size) for pairs in rows for site in cv2.split(pairs)
+    ]
     name = frame.layout.value
     green = cv2.addWeighted(sites[name.index("g")], 0.5, sites[name.rindex("g")], 0.5, 0)
     return cv2.merge([sites[name.index("b")], green, sites[name.index("r")]])

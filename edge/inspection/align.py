@@ -22,7 +22,7 @@ SETTLED = 0.03  # Pixels.
 MIN_MATCH = 0.6  # Correlation of edges. The same design gives about 0.95, another below 0.4.
 MIN_CONTRAST = 0.03  # Log units. Fainter edges may be grain, which no two parts share.
 MAX_STRETCH = 0.06  # More than this is another print size, or a failed search.
-_HIGH_PASS = (9, 9)
+_HIGH_PASS = 9  # Pixels.
 _IDENTITY = np.eye(2, 3)
 
 
@@ -61,7 +61,7 @@ class Aligner:
         self._levels = [_Level(*pair) for pair in zip(details, masks, strict=True)]
         self._template = details[-1] * masks[-1]
         # All designs of one format share their outline, so the print within must match as well.
-        within = shrunk(moving, max(_HIGH_PASS) + 2)
+        within = shrunk(moving, _HIGH_PASS + 2)
         interior = _Level(details[0], within) if within.any() else None
         self._interior = interior if interior and interior.contrast >= MIN_CONTRAST else None
 
@@ -139,9 +139,9 @@ def _moved(points: Array, matrix: Array) -> Array:
 
 def _detail_pyramid(image: Linear) -> list[Array]:
     """Local contrast of log brightness, finest first. Gains on any channel leave it as it is."""
-    balance = 1 / (3 * np.array([cv2.mean(image)[:3]]) + 1e-9)
+    balance = 1 / (3 * np.array(cv2.mean(image[::4])[:3]) + 1e-9)
     # The offset keeps the noise of the darkest areas from counting as edges.
-    levels = [cv2.log(cv2.max(cv2.transform(image, balance), 0.0) + np.float32(0.1))]
+    levels = [cv2.log(cv2.transform(image, np.append(balance, 0.1)[None]))]
     while max(levels[-1].shape) > COARSEST_SIDE:
         levels.append(cv2.pyrDown(levels[-1]))
-    return [cv2.blur(level, (3, 3)) - cv2.blur(level, _HIGH_PASS) for level in levels]
+    return [cv2.blur(level, (3, 3)) - cv2.blur(level, (_HIGH_PASS,) * 2) for level in levels]

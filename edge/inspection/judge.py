@@ -1,15 +1,16 @@
 """The verdict. A part passes only when every comparison below comes out true, so NaN fails."""
 
 from dataclasses import replace
-from itertools import compress
+from itertools import accumulate, compress, pairwise
+from typing import NamedTuple
 
 import numpy as np
 
-from edge.arrays import Array, Linear
+from edge.arrays import Array, Linear, Mask
 from edge.colour.difference import FORMULAS, Difference, ciede2000
 from edge.inspection.geometry import grown
 from edge.inspection.light_range import LightRange
-from edge.inspection.lighting import MAX_REFINEMENT
+from edge.inspection.lighting import MAX_REFINEMENT, Light
 from edge.inspection.limits import SPOT_FACTOR, ZONE_FACTOR, Limits
 from edge.inspection.measure import Measurement, Measurer
 from edge.inspection.regions import MIN_MEASURED_SHARE, Means, RegionMeter
@@ -21,6 +22,16 @@ from edge.light.model import LightModel
 from firmware_bridge.codes import Reason
 
 BACKGROUND_PLAY = 0.03  # Log units by which a belt may look lighter or darker from part to part.
+
+
+class _Compared(NamedTuple):
+    golden: Array  # Rows of Lab.
+    part: Array
+    difference: Difference
+
+    def describe(self, row: int) -> str:
+        one = Difference(*(values[row] for values in self.difference))
+        return describe_change(self.golden[row], self.part[row], one)
 
 
 class Judge:
@@ -61,15 +72,29 @@ class Judge:
         measurable = measurement.view.visible & ~measurement.blown
         regions, zones = self._meter.means(measurement.change, measurable)
         self._check_complete(measurement, regions)
-        result = self._judge_regions(regions.golden, regions.part)
+        by_background = regions.part / _background_light(measurement.light)
+        own, tinted, zoned = self._compare(
+            (regions.golden, regions.part),
+            (regions.golden, by_background),
+            (zones.golden, zones.part),
+        )
+        result = self._judge_regions(own)
         if result.reason is not None:
             return result
         return (
             self._spot_fault(result, measurement)
-            or self._zone_fault(result, measurement, zones)
-            or self._tint_fault(measurement, regions)
+            or self._zone_fault(result, measurement, zoned, zones.measured)
+            or self._tint_fault(tinted)
             or result
         )
+
+    def _compare(self, *pairs: tuple[Array, Array]) -> list[_Compared]:
+        """Pairs of golden and part in one go, for the formula costs as much for few as for many."""
+        golden, part = self.standard.lab(np.hstack([np.stack(pair) for pair in pairs]))
+        columns = golden, part, *self._formula(golden, part)
+        ends = list(accumulate(len(pair[0]) for pair in pairs))
+        pieces = ([column[start:end] for column in columns] for start, end in pairwise([0, *ends]))
+        return [_Compared(golden, part, Difference(*rest)) for golden, part, *rest in pieces]
 
     def _check_complete(self, measurement: Measurement, regions: Means) -> None:
         if not regions.measured.all():
@@ -85,9 +110,8 @@ class Judge:
         if not np.isfinite(regions.part).all():
             raise Unmeasurable(Reason.LIGHT_OUT_OF_RANGE, "the light cannot be measured")
 
-    def _judge_regions(self, golden_rgb: Array, part_rgb: Array) -> Result:
-        golden, part = self.standard.lab(np.stack([golden_rgb, part_rgb]))
-        difference = self._formula(golden, part)
+    def _judge_regions(self, regions: _Compared) -> Result:
+        golden, part, difference = regions
         rows = np.column_stack([*difference, self._tolerances]).tolist()
         readings = tuple(
             RegionReading(region.name, dE, dL, dC, dH, limit, triple(lab), triple(golden_lab))
@@ -106,9 +130,7 @@ class Judge:
         near_limit = bool(used[worst] > self.limits.warning_share)
         return Result(
             reason,
-            f"{readings[worst].name} is {_describe(golden, part, difference, worst)}"
-            if near_limit
-            else "",
+            f"{readings[worst].name} is {regions.describe(worst)}" if near_limit else "",
             delta_e=float(difference.delta_e[flat | (reason is Reason.PICTURE_COLOUR)].max()),
             regions=tuple(compress(readings, flat)),
             pictures=tuple(compress(readings, self._is_picture)),
@@ -122,28 +144,24 @@ class Judge:
         change = describe_change(spot.golden, spot.part, ciede2000(spot.golden, spot.part))
         return self._local_fault(result, measurement, Reason.SPOT, "a spot", change, spot.position)
 
-    def _zone_fault(self, result: Result, measurement: Measurement, zones: Means) -> Result | None:
-        golden, part = self.standard.lab(np.stack([zones.golden, zones.part]))
-        difference = self._formula(golden, part)
+    def _zone_fault(
+        self, result: Result, measurement: Measurement, zones: _Compared, measured: Mask
+    ) -> Result | None:
         limits = ZONE_FACTOR * self._tolerances[self._meter.zone_region]
-        used = np.where(zones.measured, difference.delta_e / limits, 0)
+        used = np.where(measured, zones.difference.delta_e / limits, 0)
         if np.all(used <= 1):
             return None
         worst = int(np.argmax(used))
         name = self.limits.region[self._meter.zone_region[worst]].name
-        change = _describe(golden, part, difference, worst)
+        change = zones.describe(worst)
         centre = self._meter.zone_centres[worst]
         return self._local_fault(result, measurement, Reason.UNEVEN_COLOUR, name, change, centre)
 
-    def _tint_fault(self, measurement: Measurement, regions: Means) -> Result | None:
-        """A tint over all the print looks like a light, so read it by the background's too."""
-        change = measurement.light.background_change
-        if change is None:
+    def _tint_fault(self, regions: _Compared) -> Result | None:
+        """A tint over all the print looks like a light, so it must pass by the background's too."""
+        if np.all(regions.difference.delta_e <= self._tolerances):
             return None
-        change = change - np.clip(change.mean(), -BACKGROUND_PLAY, BACKGROUND_PLAY)
-        result = self._judge_regions(regions.golden, regions.part * np.exp(-change))
-        if result.reason is None:
-            return None
+        result = self._judge_regions(regions)
         message = f"against the background, the whole print is off: {result.message}"
         return replace(result, reason=Reason.TINT, message=message)
 
@@ -175,6 +193,8 @@ class Judge:
         return np.where(self.measurer.judged & ~grown(ignored, 2), limits, np.inf)
 
 
-def _describe(golden: Array, part: Array, difference: Difference, index: int) -> str:
-    one = Difference(*(values[index] for values in difference))
-    return describe_change(golden[index], part[index], one)
+def _background_light(light: Light) -> Array:
+    """The gains that the background shows on top of the print's; 1 where there is none."""
+    change = light.background_change
+    gains: Array = np.exp(change - np.clip(change.mean(), -BACKGROUND_PLAY, BACKGROUND_PLAY))
+    return gains

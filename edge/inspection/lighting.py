@@ -4,7 +4,7 @@ The network gives the light's colour. Samples of the print and the background ad
 variation over the frame and a small, bounded refinement. Reference patches have the last word.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import cv2
 import numpy as np
@@ -20,13 +20,13 @@ from edge.inspection.standard import Standard, smooth
 from edge.inspection.stray import level_slope, stray_share
 from edge.light.model import LightModel, without_level
 from edge.light.relative import RelativeEstimator
-from edge.light.residue import responses
+from edge.light.residue import responses, under_light
 from firmware_bridge.codes import Reason
 
 MAX_REFINEMENT = 0.05  # Log units by which a channel may leave the network's answer.
 MAX_FALL_OFF = 0.05  # Log units, middle to edge. A deeper bowl is in the product, not the light.
-SAMPLES_PER_REGION = 60
-BACKGROUND_SAMPLES = 300
+SAMPLES_PER_REGION = 40
+BACKGROUND_SAMPLES = 250
 # Standard deviations of a log reading. Ink cannot move a channel that it does not absorb, so bare
 # substrate and an ink's light channels are the best witnesses of the light.
 STEADY_DEVIATION = 0.004
@@ -45,7 +45,8 @@ class Light:
 
     coefficients: Array  # TERMS x 3, of the log gains.
     stray: float = 0.0
-    background_change: Array | None = None  # Log RGB that is left on the background.
+    # Log RGB that is left on the background, where that is what vouches for the light.
+    background_change: Array = field(default_factory=lambda: np.zeros(3))
 
     @property
     def gains(self) -> Array:
@@ -85,10 +86,16 @@ class LightFinder:
         self._groups = groups = np.repeat(
             np.arange(len(members)), [len(member) for member in members]
         )
+        self._averaging = (groups == np.unique(groups)[:, None]) / np.bincount(groups)[:, None]
         self._terms = shading_terms(positions(self._where, standard.size), standard.size)
         self._fit = ShadingFit(self._terms, groups)
-        self._golden = pixels_at(standard.smooth_golden, self._where).astype(np.float64)
-        self._residue = np.stack([pixels_at(smooth(r), self._where) for r in standard.residue])
+        # The samples are kept as pictures of one row.
+        self._golden = pixels_at(standard.smooth_golden, self._where)[None]
+        self._residue = np.stack(
+            [pixels_at(smooth(r), self._where)[None] for r in standard.residue]
+        )
+        self._group_golden = self._averaging @ self._golden[0]
+        self._group_residue = self._averaging @ self._residue[:, 0]
         self._peaks = pixels_at(cv2.dilate(standard.golden, np.ones((5, 5))), self._where)
         self._stray_axis = standard.stray_axis
         ranges = cv2.morphologyEx(standard.smooth_golden, cv2.MORPH_GRADIENT, np.ones((3, 3)))
@@ -97,27 +104,27 @@ class LightFinder:
     def find(self, frame: Linear, view: View) -> Light:
         """`frame` is as the camera gave it, before it was aligned."""
         coefficients = self._first_estimate(frame, view)
-        estimate, stray = coefficients[0], 0.0
+        estimate, stray, fit = coefficients[0], 0.0, None
         samples = pixels_at(smooth(view.image), self._where)
         usable = pixels_at(view.visible, self._where)[:, None] & _in_range(samples)
         # A window that is partly clipped reads too low, and looks as if it were not.
         usable &= self._peaks * np.exp(estimate) < CLIPPED
         precision = self._precision * usable
-        group_precision = self._group_means(precision)
+        group_precision = self._averaging @ precision
+        seen = np.log(np.maximum(samples, _BLACK))
         for _ in range(_ROUNDS):
-            gains = Light(coefficients).gains_at(self._terms)
-            response = responses(self._golden, self._residue, stray)
-            expected = np.einsum("ncg,ng->nc", response, gains)
-            logs = np.log(np.maximum(samples, _BLACK) / np.maximum(expected, _BLACK))
-            slopes = _slopes(self._group_means(response) * np.exp(coefficients[0]))
-            shape = self._terms[:, 1:] @ coefficients[1:]
-            logs += np.einsum("ncg,ng->nc", slopes[self._groups], shape)
-            shading, changes = self._fit.solve(logs, precision, slopes)
-            shading[-1] = np.clip(shading[-1], -MAX_FALL_OFF, MAX_FALL_OFF)
-            wanted = coefficients[0] + _consensus(changes, group_precision, slopes)
-            shading[0] = self._refined(estimate, wanted)
-            changes -= slopes @ (shading[0] - coefficients[0])
-            coefficients = shading
+            gains = np.exp(self._terms @ coefficients).astype(np.float32)
+            expected = under_light(self._golden, self._residue, gains[None], stray)[0]
+            response = responses(self._group_golden, self._group_residue, stray)
+            slopes = _slopes(response * np.exp(coefficients[0]))
+            logs = (seen - np.log(np.maximum(expected, _BLACK))).astype(np.float64)
+            fit = self._fit.solve(logs, precision, slopes, fit)
+            wanted = coefficients[0] + _consensus(fit.colours, group_precision, slopes)
+            step = self._refined(estimate, wanted) - coefficients[0]
+            changes = fit.colours - slopes @ step
+            coefficients = coefficients + fit.coefficients
+            coefficients[0] += step
+            coefficients[-1] = coefficients[-1].clip(-MAX_FALL_OFF, MAX_FALL_OFF)
             if self._patches:
                 coefficients = self._patches.settle(coefficients, frame, view)
             stray = stray_share(level_slope(coefficients), self._stray_axis)
@@ -134,11 +141,6 @@ class LightFinder:
             raise Unmeasurable(Reason.GLARE, str(error)) from error
         return np.vstack([np.log(gains), np.zeros((TERMS - 1, 3))])
 
-    def _group_means(self, values: Array) -> Array:
-        sizes = np.bincount(self._groups)
-        means: Array = (np.add.reduceat(values, np.cumsum(sizes) - sizes).T / sizes).T
-        return means
-
     def _refined(self, estimate: Array, consensus: Array) -> Array:
         change = consensus - estimate
         tint = without_level(change)
@@ -147,12 +149,12 @@ class LightFinder:
         return refined
 
     def _witness_precision(self, white: Array, ranges: Array) -> Array:
-        golden = np.maximum(self._golden, _BLACK)
+        golden = np.maximum(self._golden[0], _BLACK, dtype=np.float64)
         deviation = STEADY_DEVIATION + INK_DEVIATION * np.maximum(np.log(white / golden), 0)
         deviation += SPECTRUM_DEVIATION * np.ptp(golden / white, axis=1, keepdims=True)
         if self._has_background:
             deviation[self._groups == self._groups[-1]] = BACKGROUND_DEVIATION
-        precision: Array = _in_range(self._golden) / (
+        precision: Array = _in_range(golden) / (
             deviation**2 + ((DARK_NOISE + EDGE_DEVIATION * ranges) / golden) ** 2
         )
         return precision
@@ -176,11 +178,11 @@ def _in_range(colours: Array) -> Mask:
 def _consensus(changes: Array, precision: Array, slopes: Array) -> Array:
     """The change of log gains that the witnesses agree on. One that disagrees has a wrong ink."""
     weights = precision
-    for scale in (8.0, 4.0, 2.0, 2.0, None):
+    for scale in (8.0, 3.5, 2.0, None):
         weighted = slopes * weights[..., None]
         normal = np.einsum("jcg,jch->gh", weighted, slopes) + np.eye(3)
         gains = np.linalg.solve(normal, np.einsum("jcg,jc->g", weighted, changes))
         if scale:
-            misfit = ((changes - slopes @ gains) ** 2 * precision).mean(axis=1, keepdims=True)
+            misfit = ((changes - slopes @ gains) ** 2 * precision).sum(axis=1, keepdims=True) / 3
             weights = precision / (1 + misfit / scale**2) ** 2
     return gains

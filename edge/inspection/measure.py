@@ -8,7 +8,7 @@ import numpy as np
 from edge.arrays import Array, Linear, Mask
 from edge.frames.frame import CLIPPED, shrink
 from edge.inspection.align import Aligner, View, view_of
-from edge.inspection.geometry import box_mask, grown, inner, positions, shrunk
+from edge.inspection.geometry import box_mask, grown, inner, pixels_at, positions, shrunk, thinned
 from edge.inspection.lighting import MAX_REFINEMENT, UNCHANGED, Light, LightFinder
 from edge.inspection.limits import Limits
 from edge.inspection.result import Unmeasurable
@@ -22,6 +22,7 @@ MIN_LEVEL = 0.25  # Of the golden's light. Two stops down, 8-bit steps near the 
 MAX_UNSEEN = 0.02  # Share of the product that may be out of view or behind a reference patch.
 ENDLESS_MARGIN = 0.1  # Share of each side. Goods that fill the frame may move by this much.
 EMPTY_SPREAD = 0.1  # Standard deviation over mean, below which a view has no print in it.
+_GAIN_GRID = (48, 48)  # The gains are smooth, so they are computed here and interpolated.
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,12 +58,11 @@ class Measurer:
         endless = (standard.product & ~inner(size, 0.01)).any()
         self._must_see = self.judged & inner(size, ENDLESS_MARGIN * endless)
         self._must_see &= ~grown(standard.fixtures, 2)
-        self._witness = next(
-            mask for mask in (standard.fixtures, self._background, self.judged) if mask.any()
-        ).view(np.uint8)
-        every_pixel = positions(np.arange(size[0] * size[1]), size)
-        self._terms = shading_terms(every_pixel, size).astype(np.float32)
-        self._has_colour = grown(_clipped_channels(standard.golden) >= 2, 1) == 0
+        witness = next(m for m in (standard.fixtures, self._background, self.judged) if m.any())
+        self._witness = thinned(np.flatnonzero(witness), 1000)
+        grid = positions(np.arange(_GAIN_GRID[0] * _GAIN_GRID[1]), _GAIN_GRID)
+        self._terms = shading_terms(grid, _GAIN_GRID).astype(np.float32)
+        self._has_colour = ~grown(_colourless(standard.golden), 1)
 
     def measure(self, frame: Linear) -> Measurement:
         """Raises Unmeasurable."""
@@ -72,7 +72,7 @@ class Measurer:
         return self._correct(view, light)
 
     def _check_brightness(self, frame: Linear) -> None:
-        now, then = (sum(cv2.mean(i, self._witness)) for i in (frame, self._standard.golden))
+        now, then = (pixels_at(i, self._witness).sum() for i in (frame, self._standard.golden))
         # Half the limit: this is only a first look, so that a dark frame is not called wrong.
         if not now >= MIN_LEVEL / 2 * then:
             raise Unmeasurable(Reason.TOO_DARK, f"the frame has {now / then:.0%} of the light")
@@ -96,13 +96,12 @@ class Measurer:
 
     def _correct(self, view: View, light: Light) -> Measurement:
         standard, seen = self._standard, view.image
-        gains = light.gains_at(self._terms).reshape(seen.shape)
+        gains = cv2.resize(light.gains_at(self._terms).reshape(*_GAIN_GRID, 3), standard.size)
         change, expected = change_from_golden(standard, seen, light, gains)
-        change[~view.visible] = 0
-        blown = (_clipped_channels(seen) >= 2) & self._has_colour
-        dazzled = blown
+        change.reshape(-1, 3)[np.flatnonzero(~view.visible)] = 0
+        blown = dazzled = _colourless(seen) & self._has_colour
         if blown.any():
-            dazzled = shrunk(blown & (_clipped_channels(expected, 0.9 * CLIPPED) < 2), 1)
+            dazzled = shrunk(blown & ~_colourless(expected, 0.9 * CLIPPED), 1)
         return Measurement(view, light, gains, change, blown, dazzled)
 
 
@@ -111,10 +110,19 @@ def change_from_golden(
 ) -> tuple[Linear, Linear]:
     """The corrected part minus the golden, and how a good part would have looked in this light."""
     # The forecast clips as the camera does, so a channel at either end is judged on the others.
-    expected = under_light(standard.golden, standard.residue, gains, light.stray).clip(0, 1)
-    change = np.minimum((seen - expected) / gains, standard.most_change)
-    return cv2.transform(change, unmixing(standard.crosstalk, light.gains, light.stray)), expected
+    expected = under_light(standard.golden, standard.residue, gains, light.stray)
+    change = seen - np.clip(expected, 0, 1, out=expected)
+    change /= gains
+    # How bright a clipped channel of the golden really is, nobody knows: brighter is no fault.
+    values = change.reshape(-1)
+    values[standard.clipped] = np.minimum(values[standard.clipped], 0)
+    cv2.transform(change, unmixing(standard.crosstalk, light.gains, light.stray), dst=change)
+    return change, expected
 
 
-def _clipped_channels(image: Linear, level: float = CLIPPED) -> Array:
-    return cv2.transform((image >= level).view(np.uint8), np.ones((1, 3)))
+def _colourless(image: Linear, level: float = CLIPPED) -> Mask:
+    """Pixels with two or three channels at the level or above it."""
+    pixels = np.flatnonzero(image >= level) // 3
+    mask = np.zeros(image.shape[:2], bool)
+    mask.ravel()[pixels[1:][pixels[1:] == pixels[:-1]]] = True
+    return mask

@@ -12,6 +12,7 @@ TILES = 6  # Along each side. A zone is then about as wide as a few ink keys.
 MIN_ZONE_PIXELS = 120  # Smaller zones are noisy, and left to the search for spots.
 FOCUS_PLAY = 0.5  # Of one more smoothing. Resampling alone adds up to 0.4 of it.
 MIN_MEASURED_SHARE = 0.3  # Of a region's pixels, for its mean to stand for all of it.
+_STEP = 3  # The picture is smoothed over three pixels, so every third tells as much as all.
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,10 +31,11 @@ class RegionMeter:
         column, row = (positions(where, standard.size) * TILES // standard.size).astype(int).T
         zones = (labels.ravel()[where].astype(int) * TILES + row) * TILES + column
         order = np.argsort(zones, kind="stable")
-        self._where = where[order]
-        numbers, self._zone_starts, self._sizes = np.unique(
-            zones[order], return_index=True, return_counts=True
-        )
+        numbers, starts, sizes = np.unique(zones[order], return_index=True, return_counts=True)
+        rank = np.arange(len(order)) - np.repeat(starts, sizes)
+        self._where = where[order][rank % _STEP == 0]
+        self._sizes = -(-sizes // _STEP)
+        self._zone_starts = np.cumsum(self._sizes) - self._sizes
         self.zone_region: Array = numbers // TILES**2 - 1
         self.zone_centres: Array = (
             self._by_zone(positions(self._where, standard.size)) / self._sizes[:, None]
@@ -48,7 +50,7 @@ class RegionMeter:
         )
         sums = self._by_zone(np.stack([pixels_at(plane, self._where) for plane in planes], axis=1))
         sizes = self._by_region(self._sizes)
-        self._zones = _Areas(sums, self._sizes, MIN_ZONE_PIXELS)
+        self._zones = _Areas(sums, self._sizes, MIN_ZONE_PIXELS // _STEP)
         self._regions = _Areas(self._by_region(sums), sizes, MIN_MEASURED_SHARE * sizes)
 
     def shares(self, mask: Mask) -> Array:
@@ -61,7 +63,7 @@ class RegionMeter:
         """Regions and zones, from the corrected part minus the golden."""
         counted = pixels_at(measurable, self._where)
         changes = pixels_at(smooth(change), self._where)
-        changes[~counted] = 0
+        changes[np.flatnonzero(~counted)] = 0
         sums, counts = self._by_zone(changes), self._by_zone(counted)
         regions = self._regions.means(self._by_region(sums), self._by_region(counts))
         return regions, self._zones.means(sums, counts)

@@ -1,5 +1,7 @@
 """Uneven light: a smooth surface of log gains, told apart from the colours that lie under it."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from edge.arrays import Array, Size
@@ -14,13 +16,19 @@ _PRIOR = np.linalg.inv(
 )
 _INDEPENDENT_SAMPLES = 200  # Neighbours share their errors, so more samples than this add nothing.
 # Samples further off than these many of their own deviations count less, round by round.
-_OUTLIER_SCALES = (8.0, 3.0, 1.5)
+_OUTLIER_SCALES = (5.0, 1.5)
 
 
 def shading_terms(points: Array, size: Size) -> Array:
     """Samples x TERMS for rows of pixel positions. x and y run from -1 to 1 over the picture."""
     x, y = (2 * (points + 0.5) / size - 1).T
     return np.column_stack([np.ones_like(x), x, y, x * x + y * y])
+
+
+class Shading(NamedTuple):
+    coefficients: Array  # TERMS x 3, with a constant of 0.
+    colours: Array  # Each group's own log colour.
+    weights: Array
 
 
 class ShadingFit:
@@ -35,24 +43,28 @@ class ShadingFit:
         self._prior = _PRIOR * max(1, len(groups) / _INDEPENDENT_SAMPLES)
 
     def solve(
-        self, logs: Array, precision: Array, slopes: Array | None = None
-    ) -> tuple[Array, Array]:
-        """TERMS x 3 coefficients, with a constant of 0, and each group's own log colour.
+        self,
+        logs: Array,
+        precision: Array,
+        slopes: Array | None = None,
+        earlier: Shading | None = None,
+    ) -> Shading:
+        """`logs` and `precision` (1 / variance; 0 leaves a value out) are samples x 3.
 
-        `logs` and `precision` (1 / variance; 0 leaves a value out) are samples x 3. `slopes` has a
-        matrix for each group: how its log RGB follows the log gains, if not one for one.
+        `slopes` has a matrix for each group: how its log RGB follows the log gains, if not one for
+        one. An `earlier` fit of nearly the same values spares the search for outliers.
         """
         if slopes is None:
             slopes = np.broadcast_to(np.eye(3), (len(self._starts), 3, 3))
         values, trust = np.ascontiguousarray(logs.T), np.ascontiguousarray(precision.T)
-        weights = trust
-        for scale in _OUTLIER_SCALES:
+        weights = earlier.weights if earlier else trust
+        for scale in _OUTLIER_SCALES[-1:] if earlier else _OUTLIER_SCALES:
             shape, colours = self._least_squares(values, weights, slopes)
             surfaces = (slopes @ shape).transpose(1, 2, 0).take(self._groups, axis=2)
-            misfit = values - (surfaces * self._terms).sum(axis=1) - colours[:, self._groups]
-            weights = trust / (1 + (misfit * misfit * trust).mean(axis=0) / scale**2) ** 2
+            misfit = values - (surfaces * self._terms).sum(axis=1) - colours.take(self._groups, 1)
+            weights = trust / (1 + (misfit * misfit * trust).sum(axis=0) / (3 * scale**2)) ** 2
         shape, colours = self._least_squares(values, weights, slopes)
-        return np.vstack([np.zeros(3), shape.T]), colours.T
+        return Shading(np.vstack([np.zeros(3), shape.T]), colours.T, weights)
 
     def _least_squares(self, values: Array, weights: Array, slopes: Array) -> tuple[Array, Array]:
         """Indices: c a channel, g a gain, j a group, k and m terms."""

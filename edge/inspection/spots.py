@@ -13,6 +13,7 @@ import numpy as np
 
 from edge.arrays import Array, Linear, Mask
 from edge.colour.difference import ciede2000
+from edge.frames.frame import size_of
 from edge.inspection.details import DetailMeter
 from edge.inspection.geometry import pixels_at, positions
 from edge.inspection.standard import ALIGNMENT_SLIP, Standard
@@ -48,32 +49,33 @@ class SpotFinder:
         grain = standard.grain * golden
         slip, overlap, gap = _play(standard)
         darker, lighter = _allowed(golden, slip, overlap, gap)
-        self._darkest = _closed((golden - darker - grain).astype(np.float32))
-        self._lightest = _opened((golden + lighter + grain).astype(np.float32))
-        self._pixels = _Screen(standard, golden, limits, 1)
+        darkest = _closed((golden - darker - grain).astype(np.float32))
+        lightest = _opened((golden + lighter + grain).astype(np.float32))
+        self._pixels = _Screen(standard, golden, darkest, lightest, limits, 1)
         # Within a window, a line's gain on one side is its loss on the other.
         means, overlap, gap = (cv2.blur(image, _MEAN_WINDOW) for image in (golden, overlap, gap))
         darker, lighter = _allowed(means, ALIGNMENT_SLIP + standard.misregister, overlap, gap)
         blur = WINDOW_BLUR * np.abs(cv2.blur(means, (3, 3)) - means) + grain
-        self._mean_bounds = _sampled(-darker - blur), _sampled(lighter + blur)
         # A window on the rim of what counts takes in what does not.
-        self._windows = _Screen(standard, means, cv2.dilate(limits, _WINDOW), _STRIDE)
+        rimless = cv2.dilate(limits, _WINDOW)
+        self._windows = _Screen(standard, means, -darker - blur, lighter + blur, rimless, _STRIDE)
         self._details = DetailMeter(standard, np.isfinite(limits))
 
     def unexplained(self, change: Linear) -> Linear:
         """What is left of the change at each pixel, without thin lines and slipped edges."""
-        part = cv2.add(self._standard.golden, change)
-        lighter = cv2.max(cv2.subtract(_opened(part), self._lightest), 0.0)
-        darker = cv2.min(cv2.subtract(_closed(part), self._darkest), 0.0)
-        return cv2.add(lighter, darker)
+        return self._pixels.excess(*self._without_lines(change))
+
+    def _without_lines(self, change: Linear) -> tuple[Linear, Linear]:
+        part = self._standard.golden + change
+        return _closed(part), _opened(part)
 
     def worst(self, change: Linear, visible: Mask) -> Spot | None:
         """The spot that is furthest over its limit, given the corrected part minus the golden."""
-        means = _sampled(cv2.blur(change, _MEAN_WINDOW))
+        means = _sampled(cv2.blur(change, _MEAN_WINDOW), _STRIDE)
         details = self._details
         suspects = (
-            self._pixels.suspects(self.unexplained(change), visible),
-            self._windows.suspects(means - means.clip(*self._mean_bounds), visible),
+            self._pixels.suspects(*self._without_lines(change), visible),
+            self._windows.suspects(means, means, visible),
             (details.places, details.colours, details.unexplained(change)),
         )
         places, rgb, excess = (np.concatenate(column) for column in zip(*suspects, strict=True))
@@ -89,29 +91,57 @@ class SpotFinder:
 
 
 class _Screen:
-    """Picks the few pixels that are worth the exact formula."""
+    """Bounds for every `stride`-th pixel, and a quick pick of those worth the exact formula."""
 
-    def __init__(self, standard: Standard, golden: Linear, limits: Array, stride: int) -> None:
-        self._stride = stride
-        self._golden = _sampled(golden, stride)
+    def __init__(
+        self,
+        standard: Standard,
+        golden: Linear,
+        low: Array,
+        high: Array,
+        limits: Array,
+        stride: int,
+    ) -> None:
+        self._golden, self._low, self._high = (_sampled(i, stride) for i in (golden, low, high))
         self._places = np.arange(limits.size).reshape(limits.shape)[::stride, ::stride].ravel()
-        steepness = _steepness(standard, self._golden)
-        self._weights = (steepness / limits[::stride, ::stride, None]).astype(np.float32)
+        # How far each channel alone can go before it reaches the limit.
+        self._reach = _sampled(limits, stride)[..., None] / _steepness(standard, self._golden)
+        # If no channel goes a third of that way, all three together stay within it.
+        self._alarms = self._low - 0.3 * self._reach, self._high + 0.3 * self._reach
 
-    def suspects(self, excess: Linear, visible: Mask) -> tuple[Array, Array, Array]:
-        """Their places in the golden, their colours there, and their changes."""
-        rough = cv2.transform(np.abs(excess) * self._weights, np.ones((1, 3)))
-        found = np.flatnonzero((rough > 0.5) & visible[:: self._stride, :: self._stride])
+    def excess(self, for_darker: Linear, for_lighter: Linear) -> Linear:
+        return _excess(for_darker, for_lighter, self._low, self._high)
+
+    def suspects(
+        self, for_darker: Linear, for_lighter: Linear, visible: Mask
+    ) -> tuple[Array, Array, Array]:
+        """Their places in the golden, their colours there, and how far they are out of bounds."""
+        alarmed = (for_darker < self._alarms[0]) | (for_lighter > self._alarms[1])
+        found = np.flatnonzero(alarmed) // 3
+        found = found[(np.diff(found, prepend=-1) > 0) & visible.take(self._places[found])]
+        excess = _excess(
+            *(pixels_at(i, found) for i in (for_darker, for_lighter, self._low, self._high))
+        )
         if len(found) > MAX_SUSPECTS:
-            # Half by the rough measure, half spread over the rest, in case it misleads somewhere.
+            # Half by a rough measure, half spread over the rest, in case it misleads somewhere.
             half = MAX_SUSPECTS // 2
-            ranked = found[np.argpartition(-rough.ravel()[found], half)]
-            found = np.concatenate([ranked[:half], ranked[half :: len(ranked) // half]])
-        return self._places[found], pixels_at(self._golden, found), pixels_at(excess, found)
+            rough = np.abs(excess / pixels_at(self._reach, found)) @ np.ones(3, np.float32)
+            ranked = np.argpartition(-rough, half)
+            chosen = np.concatenate([ranked[:half], ranked[half :: len(ranked) // half]])
+            found, excess = found[chosen], excess[chosen]
+        return self._places[found], pixels_at(self._golden, found), excess
 
 
-def _sampled(image: Array, stride: int = _STRIDE) -> Linear:
-    return np.ascontiguousarray(image[::stride, ::stride], np.float32)
+def _excess(for_darker: Array, for_lighter: Array, low: Array, high: Array) -> Array:
+    excess: Array = np.minimum(for_darker - low, 0) + np.maximum(for_lighter - high, 0)
+    return excess
+
+
+def _sampled(image: Array, stride: int) -> Linear:
+    """image[::stride, ::stride] in one block, which numpy is slow to copy."""
+    size = size_of(image[::stride, ::stride])
+    picture = image.astype(np.float32, copy=False)
+    return cv2.warpAffine(picture, np.eye(2, 3) / stride, size, flags=cv2.INTER_NEAREST)
 
 
 def local_contrast(lab: Array) -> Array:
@@ -153,4 +183,4 @@ def _steepness(standard: Standard, golden: Linear) -> Array:
     # dE00 divides differences of chroma and hue by at least this.
     damping = 1 + 0.01 * np.hypot(lab[..., 1:2], lab[..., 2:])
     steepness: Array = np.stack(slopes, axis=-1) / (step * damping)
-    return steepness
+    return steepness.astype(np.float32)

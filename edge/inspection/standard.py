@@ -63,9 +63,9 @@ class Standard:
         return smooth(self.golden)
 
     @cached_property
-    def most_change(self) -> Linear:
-        """How bright a clipped channel really is, nobody knows: there, brighter is no fault."""
-        return np.where(self.golden >= CLIPPED, 0, np.inf).astype(np.float32)
+    def clipped(self) -> Array:
+        """Flat indices of the golden's clipped channels."""
+        return np.flatnonzero(self.golden >= CLIPPED)
 
     def lab(self, rgb: Array) -> Array:
         return rgb_to_lab(rgb, self.to_xyz)

@@ -1,6 +1,5 @@
 """The network's estimate of a picture's light over a golden's."""
 
-import cv2
 import numpy as np
 
 from edge.arrays import Array, Linear, Mask
@@ -26,15 +25,15 @@ class RelativeEstimator:
         small = shrink(aligned, grid.long_side)
         usable = self._usable & self._shrink_mask(visible) & usable_pixels(small)
         estimates = log_estimates(small, usable, grid)
-        first = model.gains(estimates, self._estimates)
+        first = np.exp(model.log_lights(estimates, self._estimates)[0])
         # Asked again, against the golden as that light would show it and over the same pixels,
         # the network is misled neither by the inks' residue nor by what is clipped or unseen.
         forecast = under_light(self._golden, self._residue, first.astype(np.float32)).clip(0)
-        colour = first * model.gains(estimates, log_estimates(forecast, usable, grid))
+        second = model.log_lights(estimates, log_estimates(forecast, usable, grid))[0]
+        colour = first * np.exp(second)
         # The level comes from the means: that of the edges changes with focus and grain.
-        now, then = (
-            np.array(cv2.mean(i, usable.view(np.uint8))[:3]) for i in (small, self._golden)
-        )
+        weights = usable.ravel().astype(np.float32)
+        now, then = weights @ small.reshape(-1, 3), weights @ self._golden.reshape(-1, 3)
         gains: Array = colour * now.sum() / (then @ colour)
         return gains
 

@@ -23,12 +23,12 @@ def driver_matrix(stray: float) -> Array:
 
 def under_light(colours: Array, residue: Array, gains: Array, stray: float = 0.0) -> Array:
     """What the camera reads for the golden's picture, given RGB gains, overall or per pixel."""
-    if gains.ndim == 1:
-        gains = np.full_like(colours, gains)
+    if gains.ndim == 1:  # numpy is slow to broadcast over an axis of three.
+        gains = np.tile(gains.astype(colours.dtype), (*colours.shape[:2], 1))
     expected: Array = colours * gains
     for plane, driver in zip(residue, driver_matrix(stray), strict=True):
         if driver.any():
-            expected += plane * cv2.transform(gains, np.tile(driver, (3, 1)))
+            cv2.accumulateProduct(plane, cv2.transform(gains, np.stack([driver] * 3)), expected)
     return expected
 
 

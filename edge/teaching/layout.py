@@ -69,7 +69,7 @@ def fit_shading(image: Linear, area: Mask) -> Array:
     terms = shading_terms(positions(where, size_of(image)), size_of(image))
     logs = np.log(np.maximum(pixels_at(image, where), 1e-4), dtype=np.float64)
     fit = ShadingFit(terms, np.zeros(len(where), int))
-    return fit.solve(logs, np.full_like(logs, 0.03**-2))[0]
+    return fit.solve(logs, np.full_like(logs, 0.03**-2)).coefficients
 
 
 def flattened(image: Linear, shading: Array) -> Linear:
