@@ -147,6 +147,14 @@ def test_it_stops_cleanly(box):
     assert state == ["inactive", "success", "0"]
 
 
+def test_the_checklist_s_commands_work_for_their_users(box):
+    box.run("systemctl stop inkwatch")
+    box.run(f"runuser -u teacher -- inkwatch grab --config {CONFIG} --out /home/teacher/goldens")
+    box.run(f"runuser -u inkwatch -- inkwatch doctor --config {CONFIG}")
+    box.run("systemctl start inkwatch")
+    assert is_inspecting(box)
+
+
 def test_it_keeps_trying_until_the_port_is_there(box):
     box.run("mv /dev/box /dev/unplugged; systemctl restart inkwatch || true")
     try:
