@@ -53,7 +53,7 @@ def unpack(data: Array, size: Size, kind: PixelFormat, encoding: Encoding) -> Fr
 
 
 def developed(frame: Frame) -> Frame:
-    """A mosaic as a colour picture of its own size, which is reduced to just the same values.
+    """A mosaic as a colour picture of its own size, which reduces the same but for rounding.
 
     Each 2 x 2 cell gets one colour. Interpolating would look finer, and measure otherwise at edges.
     """

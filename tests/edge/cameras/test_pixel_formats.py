@@ -54,4 +54,6 @@ def test_a_saved_mosaic_measures_as_the_live_one_does(tmp_path_factory, name, sc
     write_image(path, developed(live).pixels)
     saved = read_frame(path, Encoding.LINEAR)
     assert saved.size == live.size
-    assert np.array_equal(reduce(saved, 24), reduce(live, 24))
+    codes = (reduce(saved, 24) - reduce(live, 24)) * np.iinfo(live.pixels.dtype).max
+    # The two greens are averaged before the halving or after it, which rounds differently.
+    assert (np.abs(codes).round().max(axis=(0, 1)) <= (0, 1, 0)).all()

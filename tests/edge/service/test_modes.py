@@ -170,9 +170,9 @@ def test_a_frozen_camera_is_a_fault_until_it_lives_and_holds_its_settings(
         client.write_registers(R.PART_ID, [1])
         assert take_result() == (1, Reason.NO_FRAME)
         assert "bit for bit" in bench.console.faults()[Fault.CAMERA]
-        for mishap in ("is_frozen", "is_stubborn"):
-            webcam.is_stubborn = mishap == "is_stubborn"
-            webcam.is_frozen = mishap == "is_frozen"
+        # The two overlap, so that no try can fall between them.
+        for mishaps in ((True, False), (True, True), (False, True)):
+            webcam.is_frozen, webcam.is_stubborn = mishaps
             tries = webcam.openings
             wait_for(lambda tries=tries: webcam.openings > tries + 1)
             assert client.shows(state=State.FAULT, fault=Fault.CAMERA)
