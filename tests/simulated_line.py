@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 
 import cv2
 import numpy as np
+import onnx
+from onnx import numpy_helper
 
 from edge.colour.difference import ciede2000
 from edge.frames.frame import Encoding, Frame
@@ -25,6 +27,14 @@ LAMP = standard_lamp("LED-B4")
 STRAYS = {name: standard_lamp(name) for name in ("D75", "A", "FL2")}
 EXPOSURE = 0.7
 BELT, TILE = 0.06, 0.55
+
+
+def model_with_beta_zero():
+    """The shipped relative model, made to answer that the light never changes colour."""
+    graph = onnx.load_from_string(LightModel.open(None, "relative").content)
+    (beta,) = (tensor for tensor in graph.graph.initializer if tensor.name == "beta")
+    beta.CopyFrom(numpy_helper.from_array(0 * numpy_helper.to_array(beta), "beta"))
+    return LightModel(graph.SerializeToString(), "beta zero", "relative")
 
 
 @dataclass

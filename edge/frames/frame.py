@@ -101,8 +101,8 @@ def reduce(frame: Frame, long_side: int) -> Linear:
     else:
         target = _fitted((frame.size[0] // 2, frame.size[1] // 2), long_side)
         small = bin_mosaic(frame, target)
-    linear = cv2.LUT(small, linear_levels(frame.encoding, small.itemsize))
-    return _resize(cv2.cvtColor(linear, cv2.COLOR_BGR2RGB), target)
+    rgb = cv2.cvtColor(small, cv2.COLOR_BGR2RGB)
+    return _resize(cv2.LUT(rgb, linear_levels(frame.encoding, rgb.itemsize)), target)
 
 
 def shrink(image: Array, long_side: int) -> Array:

@@ -11,12 +11,12 @@ import cv2
 import numpy as np
 
 from edge.arrays import Array, Linear, Mask
-from edge.frames.frame import size_of
+from edge.frames.frame import shrink, size_of
 from edge.inspection.geometry import positions, shrunk, thinned
 
 SEARCH_REACH = 0.12  # Share of the frame: twice a part's usual play, since the golden has it too.
-COARSEST_SIDE = 100  # Pixels. Below this, a turn of a few degrees moves edges by about a pixel.
-EDGE_PIXELS = 1000  # On each level.
+COARSE_SIDE = 76  # Pixels. At this size, a turn of a few degrees moves edges by about a pixel.
+EDGE_PIXELS = 700  # On each level.
 MAX_STEPS = 12
 SETTLED = 0.03  # Pixels.
 MIN_MATCH = 0.6  # Correlation of edges. The same design gives about 0.95, another below 0.4.
@@ -35,7 +35,8 @@ class View:
     to_frame: Array  # 2 x 3, from the golden's pixels to the frame's.
 
     def in_golden(self, frame_points: Array) -> Array:
-        points: Array = _moved(frame_points, cv2.invertAffineTransform(self.to_frame))
+        back = cv2.invertAffineTransform(self.to_frame)
+        points: Array = frame_points @ back[:, :2].T + back[:, 2]
         return points
 
 
@@ -56,7 +57,7 @@ def view_of(image: Linear, clear: Mask, to_frame: Array = _IDENTITY) -> View:
 class Aligner:
     def __init__(self, golden: Linear, moving: Mask) -> None:
         """`moving` marks what moves with the part."""
-        details = _detail_pyramid(golden)
+        details = _details(golden)
         masks = [cv2.resize(moving.view(np.uint8), size_of(detail)) > 0 for detail in details]
         self._levels = [_Level(*pair) for pair in zip(details, masks, strict=True)]
         self._template = details[-1] * masks[-1]
@@ -67,12 +68,13 @@ class Aligner:
 
     def locate(self, image: Linear) -> Array | None:
         """The map from the golden's pixels to the frame's, or None if the design is not there."""
-        details = _detail_pyramid(image)
-        to_frame = self._search(details[-1])
-        for level in reversed(range(len(details))):
-            to_frame = self._levels[level].refine(details[level], to_frame)
-            if level:
-                to_frame[:, 2] *= 2
+        details = _details(image)
+        to_frame = self._levels[1].refine(details[1], self._search(details[1]))
+        # From coarse pixels to fine ones, whose centres do not coincide.
+        scale = np.divide(size_of(details[0]), size_of(details[1]))
+        to_fine = np.column_stack([np.diag(scale), (scale - 1) / 2])
+        to_frame = _after(to_fine, _after(to_frame, cv2.invertAffineTransform(to_fine)))
+        to_frame = self._levels[0].refine(details[0], to_frame)
         checks = filter(None, (self._levels[0], self._interior))
         if not all(level.match(details[0], to_frame) >= MIN_MATCH for level in checks):
             return None
@@ -95,19 +97,20 @@ class _Level:
         strength = np.hypot(*slopes.T) * moving.ravel()
         strong = np.flatnonzero(strength >= 0.25 * np.quantile(strength[moving.ravel()], 0.995))
         chosen = thinned(strong, EDGE_PIXELS)
-        self._points = positions(chosen, size)
-        self._values = detail.ravel()[chosen].astype(np.float64)
+        points = np.column_stack([positions(chosen, size), np.ones(len(chosen))])
+        self._points = np.ascontiguousarray(points.T, np.float32)
+        self._values = detail.ravel()[chosen]
         # Steps are about the middle and in units of the frame, so that all six weigh alike.
         reach = max(size) / 2
         self._to_unit = (
             np.array([[1, 0, -size[0] / 2], [0, 1, -size[1] / 2], [0, 0, reach]]) / reach
         )
-        unit = np.column_stack([self._points, np.ones(len(chosen))]) @ self._to_unit.T
+        unit = points @ self._to_unit.T
         jacobian = (slopes[chosen, :, None] * unit[:, None, :]).reshape(-1, 6)
         hessian = jacobian.T @ jacobian
         # Damping holds still the directions that the design does not show, as along stripes.
         damping = (1e-3 * np.trace(hessian) + 1e-12) * np.eye(6)
-        self._solver = np.linalg.solve(hessian + damping, jacobian.T)
+        self._solver = np.linalg.solve(hessian + damping, jacobian.T).astype(np.float32)
         self.contrast = float(np.sqrt(np.mean(self._values**2)))
 
     def refine(self, detail: Array, to_frame: Array) -> Array:
@@ -126,22 +129,22 @@ class _Level:
 
     def _pair(self, detail: Array, to_frame: Array) -> tuple[Array, Array]:
         """The frame's values and the golden's, at the same contrast."""
-        x, y = np.ascontiguousarray(_moved(self._points, to_frame).T[:, None], np.float32)
+        x, y = (to_frame.astype(np.float32) @ self._points)[:, None]
         seen = cv2.remap(detail, x, y, cv2.INTER_LINEAR)[0]
         golden = self._values * (seen != 0)  # Outside the frame, remap gives 0.
         return seen * np.sqrt(golden @ golden / (seen @ seen + 1e-12)), golden
 
 
-def _moved(points: Array, matrix: Array) -> Array:
-    moved: Array = points @ matrix[:, :2].T + matrix[:, 2]
-    return moved
+def _after(second: Array, first: Array) -> Array:
+    combined: Array = second[:, :2] @ first
+    combined[:, 2] += second[:, 2]
+    return combined
 
 
-def _detail_pyramid(image: Linear) -> list[Array]:
-    """Local contrast of log brightness, finest first. Gains on any channel leave it as it is."""
-    balance = 1 / (3 * np.array(cv2.mean(image[::4])[:3]) + 1e-9)
+def _details(image: Linear) -> list[Array]:
+    """Local contrast of log brightness, fine and coarse. Gains on any channel leave it as it is."""
+    balance = 1 / (3 * np.array(cv2.mean(image[::8])[:3]) + 1e-9)
     # The offset keeps the noise of the darkest areas from counting as edges.
-    levels = [cv2.log(cv2.transform(image, np.append(balance, 0.1)[None]))]
-    while max(levels[-1].shape) > COARSEST_SIDE:
-        levels.append(cv2.pyrDown(levels[-1]))
+    fine = cv2.log(cv2.transform(image, np.append(balance, 0.1)[None]))
+    levels = fine, shrink(fine, COARSE_SIDE)
     return [cv2.blur(level, (3, 3)) - cv2.blur(level, (_HIGH_PASS,) * 2) for level in levels]

@@ -14,7 +14,6 @@ from edge.inspection.align import Aligner, view_of
 from edge.inspection.standard import smooth
 from edge.light.model import LightModel
 from edge.light.relative import RelativeEstimator
-from edge.light.residue import DRIVERS
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,8 +27,7 @@ class Comparer:
         self._golden = golden
         self._everywhere = np.ones(golden.shape[:2], bool)
         self._aligner = Aligner(golden, self._everywhere)
-        no_residue = np.zeros((DRIVERS, *golden.shape), np.float32)
-        self._estimator = RelativeEstimator(golden, no_residue, self._everywhere, model)
+        self._estimator = RelativeEstimator(golden, self._everywhere, model)
 
     def compare(self, image: Linear) -> Comparison:
         """Pictures that cannot be aligned are compared as they lie. Raises FrameError."""

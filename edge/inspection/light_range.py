@@ -20,8 +20,8 @@ class LightRange:
         self._max_shift = limits.max_light_shift
         lights = standard.lights / standard.lights.sum(axis=1, keepdims=True)
         # A mixture of the station's lamp and a known light is known too.
-        self._known = np.linspace(lights[0], lights, 20).reshape(-1, 3)
-        spots = positions(thinned(np.flatnonzero(standard.product), 200), standard.size)
+        self._known = np.linspace(lights[0], lights, 12).reshape(-1, 3)
+        spots = positions(thinned(np.flatnonzero(standard.product), 100), standard.size)
         self._terms = shading_terms(spots, standard.size)
 
     def read(self, light: Light) -> LightReading:

@@ -73,7 +73,9 @@ class LightFinder:
         max_refinement: float,
     ) -> None:
         in_play = (grown(product, 4) | background) & ~standard.fixtures
-        self._network = RelativeEstimator(standard.golden, standard.residue, in_play, model)
+        self._network = RelativeEstimator(standard.golden, in_play, model)
+        if standard.residue.any():
+            self._network.learn_bias(standard.residue, standard.lights)
         self._max_refinement = max_refinement
         self._patches = ReferencePatches(standard)
         self._has_background = bool(background.any())

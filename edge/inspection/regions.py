@@ -12,7 +12,7 @@ TILES = 6  # Along each side. A zone is then about as wide as a few ink keys.
 MIN_ZONE_PIXELS = 120  # Smaller zones are noisy, and left to the search for spots.
 FOCUS_PLAY = 0.5  # Of one more smoothing. Resampling alone adds up to 0.4 of it.
 MIN_MEASURED_SHARE = 0.3  # Of a region's pixels, for its mean to stand for all of it.
-_STEP = 3  # The picture is smoothed over three pixels, so every third tells as much as all.
+_STEP = 5  # Each smoothed pixel stands for nine, so every fifth tells about as much as all.
 
 
 @dataclass(frozen=True, eq=False)

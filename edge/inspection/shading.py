@@ -58,7 +58,7 @@ class ShadingFit:
             slopes = np.broadcast_to(np.eye(3), (len(self._starts), 3, 3))
         values, trust = np.ascontiguousarray(logs.T), np.ascontiguousarray(precision.T)
         weights = earlier.weights if earlier else trust
-        for scale in _OUTLIER_SCALES[-1:] if earlier else _OUTLIER_SCALES:
+        for scale in () if earlier else _OUTLIER_SCALES:
             shape, colours = self._least_squares(values, weights, slopes)
             surfaces = (slopes @ shape).transpose(1, 2, 0).take(self._groups, axis=2)
             misfit = values - (surfaces * self._terms).sum(axis=1) - colours.take(self._groups, 1)

@@ -10,8 +10,10 @@ from edge.frames.frame import Frame, encode, linear_levels
 
 def angle_between(light: Array, other: Array) -> Array:
     """The angle between RGB vectors along the last axis, in degrees."""
-    sine = np.linalg.norm(np.cross(light, other), axis=-1)
-    degrees: Array = np.degrees(np.arctan2(sine, np.sum(light * other, axis=-1)))
+    a, b = (v / np.sqrt((v * v).sum(axis=-1, keepdims=True)) for v in (light, other))
+    # From the chord, which unlike the cosine is exact for small angles.
+    chord = np.sqrt(((a - b) ** 2).sum(axis=-1))
+    degrees: Array = np.degrees(2 * np.arcsin(np.minimum(chord / 2, 1)))
     return degrees
 
 

@@ -61,9 +61,10 @@ def merge_goldens(
         fit = ResidueFit(standard.white, colours, sightings, chart, charts)
         residue = fit.residue(standard.golden)
         standard = replace(standard, residue=residue, crosstalk=fit.crosstalk(), stray_axis=axis)
-        standard = replace(standard, golden=_mean_picture(standard, measured))
-    lights = [each.light.gains for each in measured] + [np.mean(s.gains, axis=0) for s in shots]
-    return replace(standard, lights=np.array(lights)), fit
+        lights = [each.light.gains for each in measured] + [np.mean(s.gains, 0) for s in shots]
+        golden = _mean_picture(standard, measured)
+        standard = replace(standard, golden=golden, lights=np.array(lights))
+    return standard, fit
 
 
 def check_agreement(

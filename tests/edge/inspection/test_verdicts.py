@@ -2,19 +2,16 @@
 
 import cv2
 import numpy as np
-import onnx
 import pytest
-from onnx import numpy_helper
 from skimage.color import deltaE_cmc
 
 from edge.inspection.limits import Limits
-from edge.light.model import LightModel
 from edge.synthetic import faults
 from edge.synthetic.artwork import BLACK, INKS, SPOT, draw_artwork
 from edge.synthetic.scene import Pose
 from edge.teaching.regions import NamedRegion
 from firmware_bridge.codes import Reason, Verdict
-from tests.simulated_line import LEFT_PATCH, RIGHT_PATCH, SIZE, STRAYS, Line
+from tests.simulated_line import LEFT_PATCH, RIGHT_PATCH, SIZE, STRAYS, Line, model_with_beta_zero
 
 ALL_LIGHTS = (None, *STRAYS)
 FABRIC = {"style": "plain", "on_belt": False, "grain": 0.05}
@@ -232,13 +229,8 @@ def test_stripes_align_although_they_have_no_corners():
 
 
 def test_the_colour_of_the_light_comes_from_the_network():
-    graph = onnx.load_from_string(LightModel.open(None, "relative").content)
-    (beta,) = (tensor for tensor in graph.graph.initializer if tensor.name == "beta")
-    beta.CopyFrom(numpy_helper.from_array(0 * numpy_helper.to_array(beta), "beta"))
     line, inspector = taught("label")
-    blinded = line.teach(
-        ALL_LIGHTS, model=LightModel(graph.SerializeToString(), "zero", "relative")
-    )
+    blinded = line.teach(ALL_LIGHTS, model=model_with_beta_zero())
     frame = line.shoot(stray="A")
     assert inspector.inspect(frame).verdict == "pass"
     assert blinded.inspect(frame).verdict != "pass"
