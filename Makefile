@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint check-arm check-systemd models
+.PHONY: demo test lint bench check-arm check-systemd models
 
 demo: .venv/plain
 	$(BIN)/inkwatch demo
@@ -14,6 +14,9 @@ lint: .venv/dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+bench: .venv/dev
+	$(BIN)/python -m benchmarks.speed $(ROWS)
 
 check-arm: .venv/dev
 	$(BIN)/pytest tests/arm/check_cortex_a72.py
