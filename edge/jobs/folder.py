@@ -37,12 +37,15 @@ def version_folder(folder: Path, version: int) -> Path:
     return folder / f"v{version}"
 
 
+def list_versions(folder: Path) -> list[int]:
+    return sorted(int(p.name[1:]) for p in folder.glob("v*") if re.fullmatch(r"v[0-9]+", p.name))
+
+
 def save_job(job: Job, folder: Path) -> Job:
     """Add the job to a folder as its next version, and put that in force."""
     if folder.exists() and not folder.is_dir():
         raise InkwatchError(f"{folder}: this is a file, and a job is a folder")
-    taken = [int(path.name[1:]) for path in folder.glob("v*") if re.fullmatch(r"v\d+", path.name)]
-    version = max(taken, default=0) + 1
+    version = max(list_versions(folder), default=0) + 1
     learned = version_folder(folder, version)
     text = job_file_text(job.limits, version).encode()
     write_file(learned / _STANDARD_FILE, _pack(job.standard, job.model.content))
@@ -57,11 +60,25 @@ def save_job(job: Job, folder: Path) -> Job:
     return replace(job, version=version)
 
 
+def restore_version(folder: Path, version: int) -> None:
+    """Put an earlier version back in force, with the settings that it last had."""
+    learned = version_folder(folder, version)
+    if _load(folder, learned / JOB_FILE).version != version:
+        raise InkwatchError(f"{learned / JOB_FILE}: its version is not {version}")
+    text = read_file(learned / JOB_FILE, MAX_SETTINGS_BYTES)
+    _keep_edits(folder, learned)
+    write_file(folder / JOB_FILE, text)
+
+
 def load_job(folder: Path) -> Job:
     path = folder / JOB_FILE
     if not path.exists():
         cause = f"it has no {JOB_FILE}" if folder.is_dir() else "no such folder"
         raise InkwatchError(f"{folder}: not a job: {cause}")
+    return _load(folder, path)
+
+
+def _load(folder: Path, path: Path) -> Job:
     settings = read_job_file(path)
     learned = version_folder(folder, settings.version)
     standard, model_digest = _unpack(learned / _STANDARD_FILE)

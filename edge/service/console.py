@@ -1,15 +1,21 @@
 """What a person's interface may see of the running service, and ask of it, from any thread."""
 
+import time
+
+from edge.cameras.camera import Exposure
 from edge.errors import InkwatchError
 from edge.journal.reader import JournalReader
 from edge.journal.records import EventKind
 from edge.service.inspection import Inspection
+from edge.service.jobs import Job
 from edge.service.logbook import Logbook
 from edge.service.shared_handshake import SharedHandshake
 from edge.service.station import Station
 from edge.service.worker import Worker
 from firmware_bridge.codes import Fault
 from firmware_bridge.registers import MAX_VALUE, Values
+
+WATCH_S = 2.0  # For which one look keeps frames coming: several of a page's polls.
 
 
 class Console:
@@ -41,6 +47,19 @@ class Console:
     def latest(self) -> Inspection | None:
         """The last part that was looked at. Later ones, that were not, are in the journal."""
         return self._worker.latest
+
+    def look(self) -> Exposure | None:
+        """The camera's newest frame. While the line stands, asking makes it take more."""
+        self._worker.watched_until = time.monotonic() + WATCH_S
+        return self._worker.sighting
+
+    def job(self) -> Job | None:
+        """The job that is open."""
+        return self._worker.job
+
+    def plc_is_silent(self) -> bool:
+        with self._shared.locked() as handshake:
+            return handshake.plc_is_silent(time.monotonic())
 
     def journal_id(self, inspection: Inspection) -> int:
         return self._first_id + inspection.trigger.sequence

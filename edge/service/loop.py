@@ -108,7 +108,9 @@ def _next_memory(station: Station, last: Memory | None, open_job: OpenJob) -> Me
     if last is None:
         # At the first start a bad job is a wrong set-up. Later it is a fault, and the service
         # stays up, because the PLC can ask for another job.
-        open_job(station.job_folder(station.job))
+        folder = station.job_folder(station.job)
+        if folder.exists() or not station.web:  # The page can teach the first job.
+            open_job(folder)
         return Memory(format=1, boot_count=1, job=station.job)
     if last.job != station.job:
         log.info("going on with job %d; the station file's is only for a first start", last.job)

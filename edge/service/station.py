@@ -7,6 +7,7 @@ from typing import Annotated, Self
 from pydantic import Field, StrictInt, field_validator, model_validator
 
 from edge.cameras.settings import CameraSettings, Location
+from edge.service.web_settings import WebSettings
 from edge.settings import Settings, read_settings
 from firmware_bridge.parts import Deadlines, Mode
 from firmware_bridge.port import Line, Parity
@@ -73,13 +74,7 @@ class Station(Settings):
     camera: CameraSettings
     plc: PlcSettings
     journal: JournalSettings = JournalSettings()
-
-    @model_validator(mode="before")
-    @classmethod
-    def _refuse_page(cls, values: object) -> object:
-        if isinstance(values, dict) and "web" in values:
-            raise ValueError("this version has no operator page; remove the [web] table")
-        return values
+    web: WebSettings | None = None
 
     @model_validator(mode="after")
     def _check_wiring(self) -> Self:

@@ -4,17 +4,19 @@ Each trigger mode is a subclass, which says where frames come from.
 """
 
 import logging
+import math
 import threading
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 
-from edge.cameras.camera import CameraError, DamagedFrame, Device
+from edge.cameras.camera import Arrival, CameraError, DamagedFrame, Device, Exposure
 from edge.frames.frame import Encoding, Frame, FrameError
 from edge.service.inspection import Finding, Inspection
 from edge.service.job_keeper import JobKeeper
+from edge.service.jobs import Job
 from edge.service.logbook import Logbook
 from edge.service.pulse import SLOW_TASK_S, Pulse
 from edge.service.shared_handshake import SharedHandshake
@@ -43,6 +45,8 @@ class Worker(ABC):
     def __init__(self, place: Workplace, device: Device) -> None:
         self.pulse = Pulse()
         self.latest: Inspection | None = None
+        self.sighting: Exposure | None = None  # The newest frame, whether of a part or not.
+        self.watched_until = -math.inf  # A person is looking through the camera.
         self.stray_frames = 0  # That no part claimed.
         self._place = place
         self._device = device
@@ -89,8 +93,19 @@ class Worker(ABC):
                     self.connect()
                     self._place.logbook.report(Fault.CAMERA, "link", None)
                 self._check_camera()
+                if time.monotonic() < self.watched_until:
+                    with suppress(FrameError):
+                        self._look()
             except CameraError as error:
                 self.lose_camera(error)
+
+    @abstractmethod
+    def _look(self) -> None:
+        """Renew `sighting`, if that takes no frame from a part."""
+
+    def _sight(self, arrival: Arrival | None) -> None:
+        if arrival and isinstance(arrival.frame, Frame):
+            self.sighting = Exposure(arrival.frame, arrival.at)
 
     def _check_camera(self) -> None:
         if time.monotonic() - self._checked_at >= CHECK_S:
@@ -98,8 +113,12 @@ class Worker(ABC):
             self._device.check()
 
     @property
+    def job(self) -> Job | None:
+        return next(iter(self._place.jobs.open.values()), None)
+
+    @property
     def _encoding(self) -> Encoding:
-        return next((job.encoding for job in self._place.jobs.open.values()), Encoding.SRGB)
+        return self.job.encoding if self.job else Encoding.SRGB
 
     @contextmanager
     def _guarding(self, trigger: Trigger) -> Iterator[None]:

@@ -61,7 +61,11 @@ class CameraTriggered(Worker):
         if self._next is None or self._next.at > until:
             return None
         arrival, self._next = self._next, None
+        self._sight(arrival)
         return arrival
+
+    def _look(self) -> None:
+        """Only the sensor fires this camera."""
 
     def _report_strays(self) -> None:
         count, now = self.stray_frames - self._reported_strays, time.monotonic()

@@ -55,7 +55,14 @@ class FreeRunning(Worker):
             except CameraError as error:
                 self.lose_camera(error)
 
+    def _look(self) -> None:
+        with self._place.shared.locked() as handshake:
+            is_running = handshake.reset_at is not None
+        if not is_running:
+            self._sight(self._stream.receive(LOOK_S, self._encoding))
+
     def _enter(self, arrival: Arrival, reset_at: float) -> None:
+        self._sight(arrival)
         self._heard_at, self._is_silent = time.monotonic(), False
         self._place.logbook.report(Fault.CAMERA, "silence", None)
         was_continuous, self._is_continuous = self._is_continuous, arrival.at >= reset_at

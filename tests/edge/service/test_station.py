@@ -58,7 +58,7 @@ def test_every_setting_is_documented():
         ({'"even"': '"E"'}, "plc.parity is 'E'"),
         ({'"frames"': '""'}, "camera.path is ''; it should be a path"),
         ({'"data"': '"a\\u0000"'}, "it should be a path"),
-        ({"[plc]": "[web]\n[plc]"}, "remove the [web] table"),
+        ({"[plc]": '[web]\nlisten = "8080"\n[plc]'}, "web.listen is '8080'; it should be an IP"),
         ({"[plc]": "[journal]\nmax_mb = 1\n[plc]"}, "journal.max_mb is 1"),
         ({"= 2000": "= 100"}, "should not be more than max_result_delay_ms (100)"),
         ({'"folder"': '"v4l2"'}, 'exposure_us is missing; the source "v4l2" needs it'),
