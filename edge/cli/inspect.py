@@ -10,7 +10,7 @@ from edge.cli.outputs import distinct_stems, refuse_overwriting
 from edge.frames.files import read_frame, write_image
 from edge.frames.frame import FrameError
 from edge.inspection.measure import Measurement
-from edge.inspection.pictures import delta_e_map, shown
+from edge.inspection.pictures import corrected_picture, delta_e_map
 from edge.inspection.result import Result
 from edge.jobs.inspector import Inspector
 from firmware_bridge.codes import Reason, Verdict
@@ -42,8 +42,7 @@ def inspect(job: Path, images: tuple[str, ...], out: Path | None, as_json: bool)
         else:
             click.echo(_report(name, result, with_regions=len(names) == 1))
         if paths and measurement:
-            standard = inspector.job.standard
-            write_image(paths[0], shown(standard, standard.golden + measurement.change))
+            write_image(paths[0], corrected_picture(inspector.job.standard, measurement))
             write_image(paths[1], delta_e_map(inspector.judge, result, measurement))
     if len(names) > 1 and not as_json:
         click.echo("{} passed, {} rejected, {} not inspected".format(*(counts[v] for v in Verdict)))

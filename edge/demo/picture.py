@@ -7,7 +7,7 @@ import numpy as np
 
 from edge.arrays import Array
 from edge.frames.frame import Frame, reduce
-from edge.inspection.pictures import delta_e_map, shown, write_text
+from edge.inspection.pictures import corrected_picture, delta_e_map, shown, write_text
 from edge.inspection.standard import WORKING_SIZE
 from edge.jobs.inspector import Inspector
 
@@ -24,7 +24,7 @@ def demo_picture(inspector: Inspector, parts: Sequence[tuple[str, Frame]]) -> Ar
             f"as seen: {caption}": shown(standard, reduce(frame, WORKING_SIZE)),
         }
         if measurement:
-            panels["corrected"] = shown(standard, standard.golden + measurement.change)
+            panels["corrected"] = corrected_picture(standard, measurement)
             panels[f"dE map: {result.verdict}"] = delta_e_map(inspector.judge, result, measurement)
             rows.append(np.hstack([_captioned(panel, text) for text, panel in panels.items()]))
     return np.vstack(rows)

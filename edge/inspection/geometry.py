@@ -39,6 +39,12 @@ def box_problem(box: Box, frame_size: Size) -> str | None:
     )
 
 
+def bounding_slices(mask: Mask) -> tuple[slice, slice]:
+    """The rows and columns that hold a mask; all of them if it is empty."""
+    x, y, width, height = cv2.boundingRect(mask.view(np.uint8))
+    return slice(y, y + height or None), slice(x, x + width or None)
+
+
 def inner(size: Size, margin: float) -> Mask:
     """All but a margin, given as a share of each side."""
     x, y = (round(side * margin) for side in size)

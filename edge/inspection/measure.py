@@ -8,6 +8,7 @@ import numpy as np
 from edge.arrays import Array, Linear, Mask
 from edge.frames.frame import CLIPPED, shrink
 from edge.inspection.align import Aligner, View, view_of
+from edge.inspection.change import Change, change_from_golden
 from edge.inspection.geometry import box_mask, grown, inner, pixels_at, positions, shrunk, thinned
 from edge.inspection.lighting import MAX_REFINEMENT, UNCHANGED, Light, LightFinder
 from edge.inspection.limits import Limits
@@ -15,7 +16,6 @@ from edge.inspection.result import Unmeasurable
 from edge.inspection.shading import shading_terms
 from edge.inspection.standard import Standard
 from edge.light.model import LightModel
-from edge.light.residue import under_light, unmixing
 from firmware_bridge.codes import Reason
 
 MIN_LEVEL = 0.25  # Of the golden's light. Two stops down, 8-bit steps near the tolerance.
@@ -30,7 +30,7 @@ class Measurement:
     view: View
     light: Light
     gains: Linear  # At each pixel.
-    change: Linear  # The corrected part minus the golden; 0 where it is not visible.
+    change: Change  # 0 where the part is not visible.
     blown: Mask  # Clipped in two channels or more, where the golden is not.
     dazzled: Mask  # Blown over a whole window, though the light cannot account for it.
 
@@ -98,26 +98,11 @@ class Measurer:
         standard, seen = self._standard, view.image
         gains = cv2.resize(light.gains_at(self._terms).reshape(*_GAIN_GRID, 3), standard.size)
         change, expected = change_from_golden(standard, seen, light, gains)
-        change.reshape(-1, 3)[np.flatnonzero(~view.visible)] = 0
+        change.sensed.reshape(-1, 3)[np.flatnonzero(~view.visible)] = 0
         blown = dazzled = _colourless(seen) & self._has_colour
         if blown.any():
             dazzled = shrunk(blown & ~_colourless(expected, 0.9 * CLIPPED), 1)
         return Measurement(view, light, gains, change, blown, dazzled)
-
-
-def change_from_golden(
-    standard: Standard, seen: Linear, light: Light, gains: Linear
-) -> tuple[Linear, Linear]:
-    """The corrected part minus the golden, and how a good part would have looked in this light."""
-    # The forecast clips as the camera does, so a channel at either end is judged on the others.
-    expected = under_light(standard.golden, standard.residue, gains, light.stray)
-    change = seen - np.clip(expected, 0, 1, out=expected)
-    change /= gains
-    # How bright a clipped channel of the golden really is, nobody knows: brighter is no fault.
-    values = change.reshape(-1)
-    values[standard.clipped] = np.minimum(values[standard.clipped], 0)
-    cv2.transform(change, unmixing(standard.crosstalk, light.gains, light.stray), dst=change)
-    return change, expected
 
 
 def _colourless(image: Linear, level: float = CLIPPED) -> Mask:

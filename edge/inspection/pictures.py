@@ -25,6 +25,12 @@ def shown(standard: Standard, image: Linear) -> Array:
     return _enlarged(Frame.from_linear(srgb).pixels, cv2.INTER_CUBIC)
 
 
+def corrected_picture(standard: Standard, measurement: Measurement) -> Array:
+    """The part in the golden's position and light."""
+    change = measurement.change
+    return shown(standard, standard.golden + change.true_picture(change.sensed))
+
+
 def regions_picture(standard: Standard, limits: Limits) -> Array:
     """The golden with its regions outlined and numbered. What is not judged is hatched."""
     picture = shown(standard, standard.golden)
@@ -49,9 +55,9 @@ def delta_e_map(judge: Judge, result: Result, measurement: Measurement) -> Array
     standard, top = judge.standard, MAP_RANGE * judge.limits.tolerance
     # Outside regions lie edges, where only what no slip explains is a change of colour.
     in_region = (judge.measurer.labels > 0)[..., None]
-    change = np.where(
-        in_region, smooth(measurement.change), judge.spots.unexplained(measurement.change)
-    )
+    sensed = measurement.change.sensed
+    shown_change = np.where(in_region, smooth(sensed), judge.spots.unexplained(sensed))
+    change = measurement.change.true_picture(shown_change)
     golden = standard.smooth_golden
     delta_e = ciede2000(standard.lab(golden), standard.lab(golden + change)).delta_e
     levels = (255 * np.nan_to_num(delta_e / top, nan=1).clip(0, 1)).astype(np.uint8)

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from edge.arrays import Array, Linear, Mask
+from edge.arrays import Array, Mask
+from edge.inspection.change import Change
 from edge.inspection.geometry import pixels_at, positions
-from edge.inspection.standard import ALIGNMENT_SLIP, Standard, smooth
+from edge.inspection.standard import Standard, smooth
 
 TILES = 6  # Along each side. A zone is then about as wide as a few ink keys.
 MIN_ZONE_PIXELS = 120  # Smaller zones are noisy, and left to the search for spots.
@@ -42,11 +43,10 @@ class RegionMeter:
         )
         self._region_starts = np.unique(self.zone_region, return_index=True)[1]
         golden = standard.smooth_golden
-        slip = ALIGNMENT_SLIP + standard.misregister
         planes = (
             golden,
             smooth(golden) - golden,
-            *(slip * g for g in np.gradient(golden, axis=(0, 1))),
+            *(standard.slip * g for g in np.gradient(golden, axis=(0, 1))),
         )
         sums = self._by_zone(np.stack([pixels_at(plane, self._where) for plane in planes], axis=1))
         sizes = self._by_region(self._sizes)
@@ -59,14 +59,14 @@ class RegionMeter:
         shares: Array = counts / self._by_region(self._sizes)
         return shares
 
-    def means(self, change: Linear, measurable: Mask) -> tuple[Means, Means]:
-        """Regions and zones, from the corrected part minus the golden."""
+    def means(self, change: Change, measurable: Mask) -> tuple[Means, Means]:
+        """Regions, then zones."""
         counted = pixels_at(measurable, self._where)
-        changes = pixels_at(smooth(change), self._where)
+        changes = pixels_at(smooth(change.sensed), self._where)
         changes[np.flatnonzero(~counted)] = 0
         sums, counts = self._by_zone(changes), self._by_zone(counted)
-        regions = self._regions.means(self._by_region(sums), self._by_region(counts))
-        return regions, self._zones.means(sums, counts)
+        regions = self._regions.means(self._by_region(sums), self._by_region(counts), change)
+        return regions, self._zones.means(sums, counts, change)
 
     def _by_zone(self, values: Array) -> Array:
         return np.add.reduceat(values, self._zone_starts, dtype=np.float64)
@@ -83,10 +83,10 @@ class _Areas:
         self._slip = np.hypot(down, across)
         self._least = least
 
-    def means(self, change_sums: Array, counts: Array) -> Means:
-        change, blur = change_sums / np.maximum(counts, 1)[:, None], self._blur
+    def means(self, sums: Array, counts: Array, change: Change) -> Means:
+        mean, blur = sums / np.maximum(counts, 1)[:, None], self._blur
         # In a busy picture, a softer frame lifts the dark tones and sinks the light ones.
-        softening = np.sum(change * blur, axis=1) / (np.sum(blur * blur, axis=1) + 1e-12)
-        change -= softening.clip(-FOCUS_PLAY, FOCUS_PLAY)[:, None] * blur
-        change -= change.clip(-self._slip, self._slip)
-        return Means(self._golden + change, self._golden, counts >= self._least)
+        softening = (mean * blur).sum(axis=1) / ((blur * blur).sum(axis=1) + 1e-12)
+        mean -= softening.clip(-FOCUS_PLAY, FOCUS_PLAY)[:, None] * blur
+        mean -= mean.clip(-self._slip, self._slip)
+        return Means(self._golden + change.true_size(mean), self._golden, counts >= self._least)

@@ -14,9 +14,12 @@ import numpy as np
 from edge.arrays import Array, Linear, Mask
 from edge.colour.difference import ciede2000
 from edge.frames.frame import size_of
+from edge.inspection.change import Change
 from edge.inspection.details import DetailMeter
-from edge.inspection.geometry import pixels_at, positions
-from edge.inspection.standard import ALIGNMENT_SLIP, Standard
+from edge.inspection.geometry import bounding_slices, grown, pixels_at, positions
+from edge.inspection.standard import Standard
+from edge.light.residue import under_light
+from edge.light.von_kries import angle_between
 
 RESAMPLING_SLIP = 0.35  # Working pixels that resampling and focus may move a hard edge by.
 # Where two inks meet, misregister opens a line of bare substrate or prints one ink on the other.
@@ -48,42 +51,50 @@ class SpotFinder:
         golden = standard.golden
         grain = standard.grain * golden
         slip, overlap, gap = _play(standard)
-        darker, lighter = _allowed(golden, slip, overlap, gap)
+        looks = golden, _in_farthest_light(standard)
+        darker, lighter = _allowed(looks, slip, overlap, gap)
         darkest = _closed((golden - darker - grain).astype(np.float32))
         lightest = _opened((golden + lighter + grain).astype(np.float32))
-        self._pixels = _Screen(standard, golden, darkest, lightest, limits, 1)
+        self._area = area = bounding_slices(grown(np.isfinite(limits), 2))
+        self._pixels = _Screen(standard, golden, darkest, lightest, limits, area, 1)
         # Within a window, a line's gain on one side is its loss on the other.
-        means, overlap, gap = (cv2.blur(image, _MEAN_WINDOW) for image in (golden, overlap, gap))
-        darker, lighter = _allowed(means, ALIGNMENT_SLIP + standard.misregister, overlap, gap)
+        means, far, overlap, gap = (cv2.blur(i, _MEAN_WINDOW) for i in (*looks, overlap, gap))
+        darker, lighter = _allowed((means, far), standard.slip, overlap, gap)
         blur = WINDOW_BLUR * np.abs(cv2.blur(means, (3, 3)) - means) + grain
         # A window on the rim of what counts takes in what does not.
         rimless = cv2.dilate(limits, _WINDOW)
-        self._windows = _Screen(standard, means, -darker - blur, lighter + blur, rimless, _STRIDE)
+        self._windows = _Screen(
+            standard, means, -darker - blur, lighter + blur, rimless, area, _STRIDE
+        )
         self._details = DetailMeter(standard, np.isfinite(limits))
 
     def unexplained(self, change: Linear) -> Linear:
         """What is left of the change at each pixel, without thin lines and slipped edges."""
-        return self._pixels.excess(*self._without_lines(change))
+        excess = np.zeros_like(change)
+        excess[self._area] = self._pixels.excess(*self._without_lines(change))
+        return excess
 
     def _without_lines(self, change: Linear) -> tuple[Linear, Linear]:
-        part = self._standard.golden + change
+        part = cv2.add(self._standard.golden[self._area], change[self._area])
         return _closed(part), _opened(part)
 
-    def worst(self, change: Linear, visible: Mask) -> Spot | None:
-        """The spot that is furthest over its limit, given the corrected part minus the golden."""
-        means = _sampled(cv2.blur(change, _MEAN_WINDOW), _STRIDE)
+    def worst(self, change: Change, visible: Mask) -> Spot | None:
+        """The spot that is furthest over its limit."""
+        means = _sampled(cv2.blur(change.sensed[self._area], _MEAN_WINDOW), _STRIDE)
         details = self._details
         suspects = (
-            self._pixels.suspects(*self._without_lines(change), visible),
+            self._pixels.suspects(*self._without_lines(change.sensed), visible),
             self._windows.suspects(means, means, visible),
-            (details.places, details.colours, details.unexplained(change)),
+            (details.places, details.colours, details.unexplained(change.sensed)),
         )
         places, rgb, excess = (np.concatenate(column) for column in zip(*suspects, strict=True))
         changed = excess.any(axis=1)
         if not changed.any():
             return None
         places = places[changed]
-        golden, part = self._standard.lab(np.stack([rgb, rgb + excess])[:, changed])
+        golden, part = self._standard.lab(
+            np.stack([rgb, rgb + change.true_size(excess)])[:, changed]
+        )
         delta_e, limits = ciede2000(golden, part).delta_e, pixels_at(self._limits, places)
         i = int(np.argmax(delta_e / limits))
         position = positions(places[i : i + 1], self._standard.size)[0]
@@ -91,7 +102,7 @@ class SpotFinder:
 
 
 class _Screen:
-    """Bounds for every `stride`-th pixel, and a quick pick of those worth the exact formula."""
+    """Bounds for every `stride`-th pixel of an area, and a quick pick of those out of bounds."""
 
     def __init__(
         self,
@@ -100,12 +111,17 @@ class _Screen:
         low: Array,
         high: Array,
         limits: Array,
+        area: tuple[slice, slice],
         stride: int,
     ) -> None:
-        self._golden, self._low, self._high = (_sampled(i, stride) for i in (golden, low, high))
-        self._places = np.arange(limits.size).reshape(limits.shape)[::stride, ::stride].ravel()
+        self._golden, self._low, self._high = (
+            _sampled(i[area], stride) for i in (golden, low, high)
+        )
+        self._places = (
+            np.arange(limits.size).reshape(limits.shape)[area][::stride, ::stride].ravel()
+        )
         # How far each channel alone can go before it reaches the limit.
-        self._reach = _sampled(limits, stride)[..., None] / _steepness(standard, self._golden)
+        self._reach = _sampled(limits[area], stride)[..., None] / _steepness(standard, self._golden)
         # If no channel goes a third of that way, all three together stay within it.
         self._alarms = self._low - 0.3 * self._reach, self._high + 0.3 * self._reach
 
@@ -165,15 +181,29 @@ def _play(standard: Standard) -> tuple[Array, Linear, Linear]:
     # A steep ramp in a picture is no edge: only an edge bends away from its own blur.
     bend = cv2.dilate(np.linalg.norm(lab - cv2.blur(lab, (3, 3)), axis=2), _WINDOW)
     hardness = np.minimum(bend / HARD_BEND, 1)[..., None]
-    slip = misregister + ALIGNMENT_SLIP + RESAMPLING_SLIP * hardness
+    slip = standard.slip + RESAMPLING_SLIP * hardness
     line = misregister * hardness * np.minimum(local_contrast(lab) / HARD_EDGE, 1)[..., None] ** 2
     return slip, OVERLAP_SHARE * line * golden, GAP_SHARE * line * (standard.white - golden)
 
 
-def _allowed(image: Linear, slip: Array | float, overlap: Array, gap: Array) -> tuple[Array, Array]:
+def _in_farthest_light(standard: Standard) -> Linear:
+    """Under another spectrum, an edge can show in a channel in which the golden has none."""
+    gains = standard.lights[angle_between(standard.lights, np.ones(3)).argmax()]
+    corrected: Linear = under_light(standard.golden, standard.residue, gains) / gains
+    return corrected.astype(np.float32)
+
+
+def _allowed(
+    looks: tuple[Linear, Linear], slip: Array | float, overlap: Array, gap: Array
+) -> tuple[Array, Array]:
     """How much darker and lighter each channel of each pixel of a good part can be."""
-    darker = np.maximum(slip * (image - cv2.erode(image, _WINDOW)), overlap)
-    return darker, np.maximum(slip * (cv2.dilate(image, _WINDOW) - image), gap)
+    down = np.maximum(*(image - cv2.erode(image, _WINDOW) for image in looks))
+    up = np.maximum(*(cv2.dilate(image, _WINDOW) - image for image in looks))
+    # At the foot of an edge it is the steeper side that sets how fast a slip uses up the range.
+    moved = slip * np.maximum(down, up)
+    reach = np.maximum(slip, 1)
+    darker, lighter = np.minimum(moved, reach * down), np.minimum(moved, reach * up)
+    return np.maximum(darker, overlap), np.maximum(lighter, gap)
 
 
 def _steepness(standard: Standard, golden: Linear) -> Array:

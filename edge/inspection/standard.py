@@ -53,6 +53,11 @@ class Standard:
         """In working pixels."""
         return MISREGISTER * self.size[0] / self.frame_size[0]
 
+    @property
+    def slip(self) -> float:
+        """Working pixels by which any detail of a good part may be off."""
+        return ALIGNMENT_SLIP + self.misregister
+
     @cached_property
     def white(self) -> Array:
         """The camera's RGB of bare substrate."""

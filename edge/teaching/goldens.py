@@ -9,10 +9,11 @@ from edge.arrays import Array, Linear
 from edge.calibration.record import Calibration, ChartShot
 from edge.colour.difference import FORMULAS
 from edge.errors import InkwatchError
+from edge.inspection.change import change_from_golden
 from edge.inspection.geometry import pixels_at, thinned
 from edge.inspection.judge import Judge
 from edge.inspection.limits import Limits
-from edge.inspection.measure import Measurement, Measurer, change_from_golden
+from edge.inspection.measure import Measurement, Measurer
 from edge.inspection.result import Unmeasurable
 from edge.inspection.standard import Standard, smooth
 from edge.inspection.stray import level_slope, stray_axis, stray_share
@@ -166,7 +167,8 @@ def _mean_picture(standard: Standard, measured: Sequence[Measurement]) -> Linear
     count = np.zeros((*total.shape[:2], 1), np.float32)
     for each in measured:
         shown = each.view.visible[..., None]
-        total += change_from_golden(standard, each.view.image, each.light, each.gains)[0] * shown
+        change, _ = change_from_golden(standard, each.view.image, each.light, each.gains)
+        total += change.true_picture(change.sensed) * shown
         count += shown
     mean: Linear = (standard.golden + total / np.maximum(count, 1)).clip(0, 1)
     return mean

@@ -72,6 +72,23 @@ def test_position_and_misregister_raise_no_alarm(name, pose):
     assert result.verdict == "pass", result.message
 
 
+def test_colour_fringes_of_a_pixel_raise_no_alarm_in_another_light():
+    line = Line(1, raw=True)
+    inspector = line.teach(ALL_LIGHTS)
+    pixels = line.shoot(stray="A").pixels
+    pixels[..., 0] = np.roll(pixels[..., 0], 1, axis=0)
+    pixels[..., 2] = np.roll(pixels[..., 2], 1, axis=1)
+    assert inspector.inspect(pixels).verdict == "pass"
+
+
+def test_goldens_under_other_lights_take_out_the_residue():
+    line, inspector = taught("label")
+    lamp_alone = line.teach()
+    for stray in STRAYS:
+        frame = line.shoot(stray=stray)
+        assert inspector.inspect(frame).delta_e < lamp_alone.inspect(frame).delta_e / 2
+
+
 @pytest.mark.parametrize("name", ["label", "bleed", "label with a patch", "fabric"])
 def test_a_yellowed_varnish_is_not_corrected_away(name):
     line, inspector = taught(name)
