@@ -105,10 +105,10 @@ _PAPER = {"scales": (1, 2), "scaled": False}
 PRESETS: dict[str, dict[Kind, dict[str, Any]]] = {
     "best": {
         "blind": _BEST_SEARCH
-        | {"cues": True, "crops": 8, "drift": 0.03, "relight": True, "emphasis": 4.0}
+        | {"cues": True, "crops": 8, "drift": 0.03, "relight": True, "emphasis": 5.0}
         | {"robust": True, "nodes": 600, "biases": (-3.0, 3.0), "C": None},
         "relative": _BEST_SEARCH
-        | {"crops": 8, "drift": 0.03, "context": None, "nodes": 300, "C": None},
+        | {"crops": 16, "drift": 0.03, "context": None, "nodes": 400, "C": None},
     },
     # For thousands of frames, which need no augmentation, and for the least work on the box.
     "lean": {"blind": {}, "relative": {"weigh_pairs": True}},
