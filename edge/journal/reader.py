@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from edge.journal.records import PART_COLUMNS, Event, PartRecord, Pictures
 from edge.journal.schema import BLOCK_PARTS, JournalError, explaining, has_tables
@@ -27,6 +27,22 @@ class Selection:
 
 
 EVERYTHING = Selection()
+
+
+class PartRow(NamedTuple):
+    """What adding up needs of a part, at a tenth of the cost of a `PartRecord`."""
+
+    id: int
+    time: float
+    job: int
+    job_version: int | None
+    lot: int
+    position: int
+    reason: str | None
+    delta_e: float | None
+    colour_near_limit: int
+    regions: str  # JSON, as it is stored.
+    has_pictures: int
 
 
 class JournalReader:
@@ -52,6 +68,17 @@ class JournalReader:
         """In the order of their triggers, read as they are asked for."""
         order = "ORDER BY id DESC" if newest_first else "ORDER BY id"
         return map(PartRecord.from_row, self._select(PART_COLUMNS, selection, order, newest_first))
+
+    def part_rows(self, selection: Selection = EVERYTHING) -> Iterator[PartRow]:
+        """In the order of their triggers, read as they are asked for."""
+        has_pictures = "reason IS NOT NULL AND id IN (SELECT id FROM pictures)"
+        columns = ", ".join([*PartRow._fields[:-1], has_pictures])
+        return map(PartRow._make, self._select(columns, selection, "ORDER BY id", False))
+
+    def trimmed_before(self) -> float | None:
+        """The time of the oldest part, if older ones were deleted to keep to the size limit."""
+        oldest = self._rows("SELECT id, time FROM parts ORDER BY id LIMIT 1", [])
+        return next((time for identity, time in oldest if identity > 1), None)
 
     def counts(self, selection: Selection = EVERYTHING) -> Counter[Reason | None]:
         """How many parts had each reason. None stands for a pass."""
