@@ -2,7 +2,10 @@
 
 import os
 import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 from edge.errors import InkwatchError
 
@@ -21,12 +24,19 @@ def read_file(path: Path, max_bytes: int) -> bytes:
 
 def write_file(path: Path, content: bytes) -> None:
     """Create or replace a file atomically, making its folder if need be."""
+    with replacing(path) as file:
+        file.write(content)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """As `write_file`, for content that comes in pieces. After an error the old file stays."""
     draft = path.parent / f".{secrets.token_hex(6)}.tmp"
     try:
         make_folder(path.parent)
         try:
             with draft.open("xb") as file:
-                file.write(content)
+                yield file
                 file.flush()
                 os.fsync(file.fileno())
             draft.replace(path)

@@ -2,23 +2,13 @@
 
 import click
 
-from edge.cli import calibrate, correct, demo, doctor, grab, inspect, plc_sim, run, teach
 from edge.cli.conventions import Commands
+
+_NAMES = ("calibrate", "correct", "demo", "doctor", "grab", "inspect", "plc_sim", "run", "teach")
 
 
 @click.group(
-    cls=Commands,
-    commands=[
-        calibrate.calibrate,
-        correct.correct,
-        demo.demo,
-        doctor.doctor,
-        grab.grab,
-        inspect.inspect,
-        plc_sim.plc_sim,
-        run.run,
-        teach.teach,
-    ],
+    cls=Commands, lazy={name.replace("_", "-"): f"edge.cli.{name}:{name}" for name in _NAMES}
 )
 @click.version_option(package_name="inkwatch")
 def main() -> None:
