@@ -40,8 +40,7 @@ class FreeRunning(Worker):
 
     def _idle(self) -> None:
         super()._idle()
-        with self._place.shared.locked() as handshake:
-            reset_at = handshake.reset_at
+        reset_at = self._reset_at()
         self._is_running = reset_at is not None
         if reset_at is None or not self._is_connected:
             self._heard_at = time.monotonic()
@@ -56,10 +55,15 @@ class FreeRunning(Worker):
                 self.lose_camera(error)
 
     def _look(self) -> None:
+        if self._reset_at() is None:
+            arrival = self._stream.receive(LOOK_S, self._encoding)
+            self._sight(arrival)
+            if arrival and (reset_at := self._reset_at()) is not None:  # It came during the wait.
+                self._enter(arrival, reset_at)
+
+    def _reset_at(self) -> float | None:
         with self._place.shared.locked() as handshake:
-            is_running = handshake.reset_at is not None
-        if not is_running:
-            self._sight(self._stream.receive(LOOK_S, self._encoding))
+            return handshake.reset_at
 
     def _enter(self, arrival: Arrival, reset_at: float) -> None:
         self._sight(arrival)
