@@ -52,7 +52,7 @@ class Reason(StrEnum):
     GLARE = "glare", 23, "Shorten the exposure, or move the lamp so that it does not reflect."
     LIGHT_OUT_OF_RANGE = "light_out_of_range", 24, "Shield the station, or teach under this light."
     OUT_OF_VIEW = "out_of_view", 25, "Check the guides and the timing of the trigger."
-    REFERENCE_LOST = "reference_lost", 26, "Clear and clean the reference patch."
+    REFERENCE_LOST = "reference_lost", 26, "Clear and clean the reference patch or background."
 
     CHANGING_JOB = "changing_job", 40, "Hold the parts back until the state is ready."
     STATION_FAULT = "station_fault", 41, "Read the fault register, and mend that fault."

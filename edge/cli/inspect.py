@@ -9,8 +9,7 @@ from edge.cli.conventions import EXIT_NOT_PASSED, PATH, image_names, json_option
 from edge.cli.outputs import distinct_stems, refuse_overwriting
 from edge.frames.files import read_frame, write_image
 from edge.frames.frame import FrameError
-from edge.inspection.measure import Measurement
-from edge.inspection.pictures import corrected_picture, delta_e_map
+from edge.inspection.pictures import corrected_picture, delta_e_map, unmeasured_picture
 from edge.inspection.result import Result
 from edge.jobs.inspector import Inspector
 from firmware_bridge.codes import Reason, Verdict
@@ -35,7 +34,12 @@ def inspect(job: Path, images: tuple[str, ...], out: Path | None, as_json: bool)
     refuse_overwriting(names if out else (), (path for paths in pictures for path in paths))
     counts: Counter[Verdict] = Counter()
     for name, paths in zip(names, pictures, strict=True):
-        result, measurement = _examine(inspector, Path(name))
+        try:
+            frame = read_frame(Path(name), inspector.encoding)
+            result, measurement = inspector.examine(frame)
+        except FrameError as error:
+            frame = measurement = None
+            result = Result(Reason.UNREADABLE_IMAGE, str(error).removeprefix(f"{Path(name)}: "))
         counts[result.verdict] += 1
         if as_json:
             print_json({"file": name} | result.as_json())
@@ -44,6 +48,9 @@ def inspect(job: Path, images: tuple[str, ...], out: Path | None, as_json: bool)
         if paths and measurement:
             write_image(paths[0], corrected_picture(inspector.job.standard, measurement))
             write_image(paths[1], delta_e_map(inspector.judge, result, measurement))
+        else:  # Also so that no picture of an earlier part stays under this name.
+            for path in paths:
+                write_image(path, unmeasured_picture(inspector.job.standard, frame, result))
     if len(names) > 1 and not as_json:
         click.echo("{} passed, {} rejected, {} not inspected".format(*(counts[v] for v in Verdict)))
     if counts[Verdict.PASS] < len(names):
@@ -52,14 +59,6 @@ def inspect(job: Path, images: tuple[str, ...], out: Path | None, as_json: bool)
 
 def styled_verdict(verdict: Verdict, width: int = 0) -> str:
     return click.style(verdict.replace("_", " ").ljust(width), fg=_COLOURS[verdict], bold=True)
-
-
-def _examine(inspector: Inspector, path: Path) -> tuple[Result, Measurement | None]:
-    try:
-        frame = read_frame(path, inspector.encoding)
-    except FrameError as error:
-        return Result(Reason.UNREADABLE_IMAGE, str(error).removeprefix(f"{path}: ")), None
-    return inspector.examine(frame)
 
 
 def _report(name: str, result: Result, with_regions: bool) -> str:

@@ -93,7 +93,8 @@ class _Level:
 
     def __init__(self, detail: Array, moving: Mask) -> None:
         size = size_of(detail)
-        slopes = np.stack([g.ravel() for g in np.gradient(detail)[::-1]], axis=1)
+        gradients = (cv2.Sobel(detail, -1, x, 1 - x, ksize=1, scale=0.5) for x in (1, 0))
+        slopes = np.column_stack([gradient.ravel() for gradient in gradients])
         strength = np.hypot(*slopes.T) * moving.ravel()
         strong = np.flatnonzero(strength >= 0.25 * np.quantile(strength[moving.ravel()], 0.995))
         chosen = thinned(strong, EDGE_PIXELS)

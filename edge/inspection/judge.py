@@ -11,7 +11,7 @@ from edge.colour.difference import FORMULAS, Difference, ciede2000
 from edge.inspection.geometry import grown
 from edge.inspection.light_range import LightRange
 from edge.inspection.lighting import MAX_REFINEMENT, Light
-from edge.inspection.limits import SPOT_FACTOR, ZONE_FACTOR, Limits
+from edge.inspection.limits import ZONE_FACTOR, Limits
 from edge.inspection.measure import Measurement, Measurer
 from edge.inspection.regions import MIN_MEASURED_SHARE, Means, RegionMeter
 from edge.inspection.result import RegionReading, Result, Unmeasurable, triple
@@ -183,11 +183,13 @@ class Judge:
         )
 
     def _spot_limits(self) -> Array:
-        limits = np.full(self.standard.size[::-1], self.limits.spot_limit)
-        for label, region in enumerate(self.limits.region, 1):
-            if region.tolerance and SPOT_FACTOR * region.tolerance > self.limits.spot_limit:
+        limits = np.full(
+            self.standard.size[::-1], self.limits.spot_limit_for(self.limits.tolerance)
+        )
+        for label, tolerance in enumerate(self._tolerances, 1):
+            if tolerance > self.limits.tolerance:
                 area = grown(self.standard.labels == label, 3)
-                limits[area] = np.maximum(limits[area], SPOT_FACTOR * region.tolerance)
+                limits[area] = np.maximum(limits[area], self.limits.spot_limit_for(tolerance))
         # Windows on the rim of an ignored area take in what is printed there.
         ignored = self.standard.product & ~self.measurer.judged
         return np.where(self.measurer.judged & ~grown(ignored, 2), limits, np.inf)

@@ -72,13 +72,15 @@ class LightFinder:
         background: Mask,
         max_refinement: float,
     ) -> None:
-        in_play = (grown(product, 4) | background) & ~standard.fixtures
-        self._network = RelativeEstimator(standard.golden, in_play, model)
-        if standard.residue.any():
-            self._network.learn_bias(standard.residue, standard.lights)
         self._max_refinement = max_refinement
         self._patches = ReferencePatches(standard)
         self._has_background = bool(background.any())
+        self._network = None
+        if not self._patches:
+            self._network = RelativeEstimator(
+                standard.golden, grown(product, 4) | background, model
+            )
+            self._network.learn_bias(standard.residue, standard.lights)
 
         members = [
             thinned(np.flatnonzero(labels == label), SAMPLES_PER_REGION * _spread(labels, label))
@@ -132,10 +134,12 @@ class LightFinder:
             stray = stray_share(level_slope(coefficients), self._stray_axis)
         if self._patches or not self._has_background:
             return Light(coefficients, stray)
-        return Light(coefficients, stray, changes[-1] * (group_precision[-1] > 0))
+        if not np.all(group_precision[-1] > 0):
+            raise Unmeasurable(Reason.REFERENCE_LOST, "the background is black or clipped")
+        return Light(coefficients, stray, changes[-1])
 
     def _first_estimate(self, frame: Linear, view: View) -> Array:
-        if self._patches:
+        if self._network is None:
             return self._patches.settle(UNCHANGED.coefficients, frame, view)
         try:
             gains = self._network.gains(view.image, view.visible)

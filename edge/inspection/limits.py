@@ -12,7 +12,7 @@ DEFAULT_TOLERANCE = 2.0
 WARNING_SHARE = 0.75  # Of a limit, where the flags for "near its limit" start.
 # Of the tolerance. A zone has fewer pixels than its region and more of the shading's error.
 ZONE_FACTOR = 1.25
-MIN_SPOT_LIMIT = 4.5  # Above the noise of a 3 x 3 window, and below the 8 of a fault that is seen.
+DEFAULT_SPOT_LIMIT = 4.5  # dE00: above what edges leave, and below the 8 of a plain fault.
 SPOT_FACTOR = 1.5  # Of a tolerance so wide that the spot limit would otherwise override it.
 
 Limit = Annotated[float, Field(gt=0, le=50, strict=True)]
@@ -28,7 +28,7 @@ class Limits(Settings):
     formula: Formula = "de2000"
     tolerance: Limit = DEFAULT_TOLERANCE
     warning: Limit | None = None
-    spot_limit: Limit = MIN_SPOT_LIMIT
+    spot_limit: Limit = DEFAULT_SPOT_LIMIT
     # Degrees. At about this distance from a known light, the residue alone reaches the tolerance.
     max_light_shift: float = Field(default=20.0, gt=0, le=45, strict=True)
     check_background: StrictBool = True
@@ -42,6 +42,9 @@ class Limits(Settings):
         if self.region and all(region.picture for region in self.region):
             raise ValueError("at least one region must not be a picture")
         return self
+
+    def spot_limit_for(self, tolerance: float) -> float:
+        return max(self.spot_limit, SPOT_FACTOR * tolerance)
 
     @property
     def warning_share(self) -> float:

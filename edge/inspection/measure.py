@@ -52,9 +52,11 @@ class Measurer:
         self._clear = ~standard.fixtures
         moving = grown(standard.product, 4) & ~grown(standard.fixtures | ~counts, 3)
         self._aligner = Aligner(standard.golden, moving) if standard.aligns else None
-        self._finder = LightFinder(
-            standard, model, self.labels, self.judged, self._background, max_refinement
-        )
+        self._finder = None
+        if not standard.fixed_light:
+            self._finder = LightFinder(
+                standard, model, self.labels, self.judged, self._background, max_refinement
+            )
         endless = (standard.product & ~inner(size, 0.01)).any()
         self._must_see = self.judged & inner(size, ENDLESS_MARGIN * endless)
         self._must_see &= ~grown(standard.fixtures, 2)
@@ -68,7 +70,7 @@ class Measurer:
         """Raises Unmeasurable."""
         self._check_brightness(frame)
         view = self._align(frame)
-        light = UNCHANGED if self._standard.fixed_light else self._finder.find(frame, view)
+        light = self._finder.find(frame, view) if self._finder else UNCHANGED
         return self._correct(view, light)
 
     def _check_brightness(self, frame: Linear) -> None:

@@ -6,13 +6,13 @@ import numpy as np
 from edge.arrays import Array, Linear, Mask
 from edge.colour.difference import ciede2000
 from edge.colour.srgb import SRGB_TO_XYZ
-from edge.frames.frame import Frame
+from edge.frames.frame import Frame, reduce
 from edge.inspection.geometry import box_mask
 from edge.inspection.judge import Judge
 from edge.inspection.limits import Limits
 from edge.inspection.measure import Measurement
 from edge.inspection.result import Result
-from edge.inspection.standard import Standard, smooth
+from edge.inspection.standard import WORKING_SIZE, Standard, smooth
 
 PICTURE_SIZE = 918  # Pixels along the long side.
 MAP_RANGE = 3  # Tolerances, at the top of the dE map's scale.
@@ -29,6 +29,14 @@ def corrected_picture(standard: Standard, measurement: Measurement) -> Array:
     """The part in the golden's position and light."""
     change = measurement.change
     return shown(standard, standard.golden + change.true_picture(change.sensed))
+
+
+def unmeasured_picture(standard: Standard, frame: Frame | None, result: Result) -> Array:
+    """The frame as it is, or nothing if there is none, with the reason why it was not measured."""
+    image = reduce(frame, WORKING_SIZE) if frame else np.zeros_like(standard.golden)
+    picture = shown(standard, image)
+    write_text(picture, f"not measured: {result.reason}", (picture.shape[1] // 2, 0), 1.0)
+    return picture
 
 
 def regions_picture(standard: Standard, limits: Limits) -> Array:

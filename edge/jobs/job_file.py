@@ -16,7 +16,7 @@ _COMMENTS = {
     "formula": '"de2000" for CIEDE2000, or "cmc" for CMC(2:1).',
     "tolerance": "The largest colour difference that a region may have.",
     "warning": "Above this a part passes with a warning. Unless set, 75% of the tolerance.",
-    "spot_limit": "The largest dE00 of a streak or a blot.",
+    "spot_limit": "The largest dE00 of a streak or a blot; at least 1.5 tolerances count.",
     "max_light_shift": "Degrees by which the light's colour may differ from a known light.",
     "check_background": "Whether the background is steady enough to check the light against.",
     "ignore": "Areas that are not judged, as [x, y, width, height] in the first golden.",

@@ -25,6 +25,8 @@ class RelativeEstimator:
 
     def learn_bias(self, residue: Array, lights: Array) -> None:
         """The inks' residue misleads the network in a way that the job can foresee and undo."""
+        if not residue.any():
+            return
         small = np.stack([shrink(plane, self._model.grid.long_side) for plane in residue])
         known = without_level(np.log(lights[:: 1 + len(lights) // 12]))
         truths = np.vstack([without_level(_PROBES), known, known / 2])

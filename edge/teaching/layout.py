@@ -19,7 +19,7 @@ Background = Literal["auto", "steady", "changing", "none"]
 SAME_COLOUR = 0.15  # Log units in any channel: what noise and unmodelled shading stay within.
 DARK_FLOOR = 0.01  # Of full scale, added before a ratio is taken.
 MIN_BORDER_SHARE = 0.4  # Of the frame's rim. A web with the belt on both sides gives about 0.45.
-MIN_WITNESS_LEVEL = 0.004  # Of full scale. A blacker background cannot show the light.
+WITNESS_RANGE = (0.004, 0.9)  # Of full scale. A black or clipped background cannot show the light.
 # Unasked, only the plain case counts as a part on a belt, because a belt is not inspected:
 # one solid piece that covers this share of the frame, on something dull and darker.
 MIN_PRODUCT_SHARE = 0.2
@@ -58,7 +58,10 @@ def find_layout(
         )
     if background == "auto" and not _is_part_on_belt(image, pieces, product, belt):
         return whole
-    if background == "changing" or np.median(image[belt], axis=0).min() < MIN_WITNESS_LEVEL:
+    colour = np.median(image[belt], axis=0)
+    if background == "changing" or not np.all(
+        (colour >= WITNESS_RANGE[0]) & (colour <= WITNESS_RANGE[1])
+    ):
         return Layout(product, whole.background, fixtures, whole.shading)
     return Layout(product, belt, fixtures, fit_shading(image, belt))
 
@@ -130,7 +133,7 @@ def _outlines(pieces: Mask) -> Mask:
 def _is_part_on_belt(image: Linear, pieces: Mask, product: Mask, belt: Mask) -> bool:
     colour = np.median(image[belt], axis=0)
     highlights = np.quantile(image[product], 0.95, axis=0)
-    floor = MIN_WITNESS_LEVEL
+    floor = WITNESS_RANGE[0]
     tint = min(np.ptp(np.log((colour + floor) / white)) for white in (highlights + floor, 1))
     return bool(
         product.mean() >= MIN_PRODUCT_SHARE

@@ -116,7 +116,7 @@ def _colours(
     covered = np.any([np.zeros_like(area), *solids], axis=0)
     # Edges and lettering are thin and harsh, and drop out here: the search for spots covers them.
     rest = area & ~grown(covered, 2)
-    broad = round(LETTERING_HEIGHT * max(area.shape) / 2)
+    broad = max(1, round(LETTERING_HEIGHT * max(area.shape) / 2))
     pictures = grown(shrunk(rest, broad), broad - 1) | grown(
         shrunk(rest & (roughness < HARSH), 2), 1
     )

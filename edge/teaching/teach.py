@@ -26,6 +26,7 @@ from edge.teaching.white import assumed_matrix
 
 MAX_GOLDENS = 100
 MAX_BOXES = 50
+MAX_ASPECT = 12  # A narrower strip has too few rows left at the working size.
 MIN_GOLDEN_LEVEL = 0.02  # Of full scale, for the lightest part of the frame: 39 of 255 in sRGB.
 
 
@@ -83,6 +84,10 @@ def _reduce_all(frames: Iterable[tuple[str, Frame]]) -> tuple[list[Golden], Fram
 def _check_lesson(lesson: Lesson, frame_size: Size) -> None:
     if lesson.references and lesson.fixed_light:
         raise InkwatchError("--fixed-light turns off the correction that --reference is for")
+    if max(frame_size) > MAX_ASPECT * min(frame_size):
+        raise InkwatchError(
+            f"a frame of {describe_size(frame_size)} is narrower than {MAX_ASPECT}:1"
+        )
     boxes = [*lesson.references, *lesson.limits.ignore, *(region.box for region in lesson.regions)]
     if len(boxes) > MAX_BOXES:
         raise InkwatchError(f"a job takes at most {MAX_BOXES} patches, regions and ignored areas")

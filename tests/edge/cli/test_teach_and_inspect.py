@@ -72,6 +72,13 @@ def test_people_get_words_and_pictures(inkwatch, job):
     assert np.median(cv2.absdiff(corrected, golden)) <= 1
 
 
+def test_a_part_that_was_not_measured_leaves_no_earlier_picture_behind(inkwatch, job):
+    inkwatch("inspect", job, "good.png", "--out", "out")
+    Path("good.png").write_text("no picture")
+    inkwatch("inspect", job, "good.png", "--out", "out")
+    assert [np.median(cv2.imread(str(path))) for path in Path("out").iterdir()] == [0, 0]
+
+
 def test_the_class_takes_either_depth_and_passes_nothing_else(job, frames):
     inspector, good = Inspector.open(job), frames["good.png"]
     shallow, deep = inspector.inspect(good), inspector.inspect(good.astype(np.uint16) * 257)

@@ -214,6 +214,19 @@ def test_the_warning_comes_before_the_limit():
     ]
 
 
+def test_a_wide_tolerance_is_not_overruled_by_the_spot_limit():
+    line = Line(1)
+    inspector = line.teach(limits=Limits(tolerance=10.0))
+    assert inspector.inspect(line.shoot(inks=line.wrong_ink(7))).verdict == "pass"
+
+
+def test_a_background_that_cannot_be_read_vouches_for_nothing():
+    line, inspector = taught("label")
+    pixels = line.shoot(varnish=0.3).pixels
+    pixels[pixels.max(axis=2) < 70] = 0
+    assert inspector.inspect(pixels).reason is Reason.REFERENCE_LOST
+
+
 def test_a_named_region_has_its_own_limit_and_an_ignored_area_has_none():
     line = Line(1)
     whole = (0, 0, *SIZE)
