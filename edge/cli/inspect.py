@@ -34,11 +34,11 @@ def inspect(job: Path, images: tuple[str, ...], out: Path | None, as_json: bool)
     refuse_overwriting(names if out else (), (path for paths in pictures for path in paths))
     counts: Counter[Verdict] = Counter()
     for name, paths in zip(names, pictures, strict=True):
+        frame = measurement = None
         try:
             frame = read_frame(Path(name), inspector.encoding)
             result, measurement = inspector.examine(frame)
         except FrameError as error:
-            frame = measurement = None
             result = Result(Reason.UNREADABLE_IMAGE, str(error).removeprefix(f"{Path(name)}: "))
         counts[result.verdict] += 1
         if as_json:

@@ -223,7 +223,7 @@ def test_a_wide_tolerance_is_not_overruled_by_the_spot_limit():
 def test_a_background_that_cannot_be_read_vouches_for_nothing():
     line, inspector = taught("label")
     pixels = line.shoot(varnish=0.3).pixels
-    pixels[pixels.max(axis=2) < 70] = 0
+    pixels[pixels.max(axis=2) < 70, 0] = 0
     assert inspector.inspect(pixels).reason is Reason.REFERENCE_LOST
 
 
