@@ -1,6 +1,7 @@
 """What all commands share: exit statuses, error messages and common arguments."""
 
 import json
+import pkgutil
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
@@ -8,10 +9,11 @@ from typing import Any
 import click
 
 from edge.errors import InkwatchError
-from edge.frames.files import list_images
 
 EXIT_NOT_PASSED = 1
 EXIT_WRONG_CALL = 2
+# Environment for numpy and OpenCV, which read it when they are imported.
+ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OPENCV_FOR_THREADS_NUM": "1"}
 
 PATH = click.Path(path_type=Path, readable=False)
 linear_option = click.option("--linear", is_flag=True, help="Pixels are linear, not sRGB-encoded.")
@@ -20,6 +22,20 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, 
 
 class Commands(click.Group):
     """A group whose commands end with one message and status 2 on an InkwatchError."""
+
+    def __init__(self, *args: Any, lazy: Mapping[str, str] | None = None, **options: Any) -> None:
+        """`lazy` says where commands are, as "module:name". Only one that is used is imported."""
+        super().__init__(*args, **options)
+        self._lazy = lazy or {}
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted({*self.commands, *self._lazy})
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        # For a mistyped name all are loaded, so that click can suggest one.
+        for name in [cmd_name] if cmd_name in self._lazy else self._lazy:
+            self.add_command(pkgutil.resolve_name(self._lazy[name]), name)
+        return super().get_command(ctx, cmd_name)
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
@@ -39,6 +55,8 @@ def print_json(record: Mapping[str, object]) -> None:
 
 def image_names(arguments: Iterable[str]) -> list[str]:
     """The files as they were given, with each folder replaced by the images in it."""
+    from edge.frames.files import list_images  # It needs OpenCV, and some commands do not.
+
     names = []
     for argument in arguments:
         if not Path(argument).is_dir():

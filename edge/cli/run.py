@@ -1,14 +1,14 @@
 """`inkwatch run`."""
 
 import logging
+import os
 import signal
 import sys
 from pathlib import Path
 
 import click
-import cv2
 
-from edge.cli.conventions import PATH
+from edge.cli.conventions import ONE_THREAD, PATH
 
 SWITCH_S = 0.0005  # A reply needs the interpreter several times; Python's 5 ms waits would add up.
 
@@ -22,12 +22,16 @@ def run(config: Path) -> None:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda received, _: signals.append(received))
 
+    # The libraries' pools would take every core, and replies would queue for one.
+    os.environ.update(ONE_THREAD)
     # The service needs termios, and the other commands must work where there is none.
+    from edge.service.heap import share_one_heap
+
+    share_one_heap()
     from edge.service.loop import serve
     from edge.service.station import read_station
 
     station = read_station(config)
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s")
     sys.setswitchinterval(SWITCH_S)
-    cv2.setNumThreads(1)  # OpenCV's pool would take every core, and replies would queue for one.
     serve(station, lambda: bool(signals))

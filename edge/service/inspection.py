@@ -1,12 +1,15 @@
 """A part that has been looked at, with all that is needed to record and to show it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache, partial
 from typing import Self
 
 import cv2
+import numpy as np
 
 from edge.arrays import Array
-from edge.frames.frame import Frame, reduce
+from edge.frames.frame import Encoding, Frame, Layout, bin_mosaic, encode, linear_levels, shrink
 from edge.inspection.measure import Measurement
 from edge.inspection.pictures import PICTURE_SIZE
 from edge.inspection.result import Result
@@ -41,10 +44,27 @@ class Inspection:
 
     def pictures(self) -> Pictures:
         """This takes longer than the inspection did, so keep it off the inspection's thread."""
-        seen = _jpeg(Frame.from_linear(reduce(self.frame, PICTURE_SIZE)).pixels)
-        if self.measurement is None:
-            return Pictures(seen, None)
-        return Pictures(seen, _jpeg(self.job.draw_map(self.result, self.measurement)))
+        return self.pictures_later()()
+
+    def pictures_later(self) -> Callable[[], Pictures]:
+        """Shrinks the frame at once, so that no whole frame waits in memory for the drawing."""
+        return partial(_draw, _for_screen(self.frame), self.job, self.result, self.measurement)
+
+
+def _for_screen(frame: Frame) -> Array:
+    pixels = frame.pixels if frame.layout is Layout.BGR else bin_mosaic(frame)
+    return cv2.LUT(shrink(pixels, PICTURE_SIZE), _screen_codes(frame.encoding, pixels.itemsize))
+
+
+@cache
+def _screen_codes(encoding: Encoding, depth_bytes: int) -> Array:
+    return encode(linear_levels(encoding, depth_bytes), Encoding.SRGB, np.uint8)
+
+
+def _draw(seen: Array, job: Job, result: Result, measurement: Measurement | None) -> Pictures:
+    if measurement is None:
+        return Pictures(_jpeg(seen), None)
+    return Pictures(_jpeg(seen), _jpeg(job.draw_map(result, measurement)))
 
 
 def _jpeg(picture: Array) -> bytes:

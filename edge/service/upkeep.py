@@ -5,23 +5,28 @@ import os
 import queue
 import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
 
+from edge.journal.records import Pictures
 from edge.journal.schema import JournalError
 from edge.journal.writer import JournalWriter
 from edge.service.inspection import Inspection
 from edge.service.logbook import Logbook
 from edge.service.pulse import SLOW_TASK_S, Pulse
 from firmware_bridge.codes import Fault
+from firmware_bridge.parts import Trigger
 
 SYNC_S = 0.5  # A power cut may cost one second, and the sync itself needs the other half.
-WAITING_PICTURES = 3  # Each holds a whole frame, of 15 MB at 5 megapixels.
+WAITING_PICTURES = 2  # Each holds a shrunk frame and its measurement, 5 MB in all.
 # A line that makes nothing but rejects must not wear out the card, or take a core to draw them.
 PICTURE_BURST = 20
 PICTURE_EVERY_S = 5.0
 PICTURE_NICENESS = 10  # About a tenth of the weight of the other threads, where cores are short.
 
 log = logging.getLogger(__name__)
+
+Draw = Callable[[], Pictures]
 
 
 class Upkeep:
@@ -53,7 +58,7 @@ class Album:
 
     def __init__(self, journal: JournalWriter) -> None:
         self._journal = journal
-        self._waiting: queue.Queue[Inspection] = queue.Queue(WAITING_PICTURES)
+        self._waiting: queue.Queue[tuple[Trigger, Draw]] = queue.Queue(WAITING_PICTURES)
         self._allowance = float(PICTURE_BURST)
         self._offered_at = time.monotonic()
 
@@ -62,23 +67,22 @@ class Album:
         now = time.monotonic()
         earned, self._offered_at = (now - self._offered_at) / PICTURE_EVERY_S, now
         self._allowance = min(self._allowance + earned, PICTURE_BURST)
-        if self._allowance >= 1:
-            with suppress(queue.Full):
-                self._waiting.put_nowait(inspection)
-                self._allowance -= 1
+        # Only one thread offers, so room that is seen here is still there below.
+        if self._allowance >= 1 and not self._waiting.full():
+            self._allowance -= 1
+            self._waiting.put_nowait((inspection.trigger, inspection.pictures_later()))
 
     def run(self, stop: threading.Event) -> None:
         with suppress(OSError):  # On Linux, this is the calling thread's alone.
             os.nice(PICTURE_NICENESS)
         while not (stop.is_set() and self._waiting.empty()):
             with suppress(queue.Empty):
-                self._keep(self._waiting.get(timeout=SYNC_S / 2))
+                self._keep(*self._waiting.get(timeout=SYNC_S / 2))
 
-    def _keep(self, inspection: Inspection) -> None:
-        trigger = inspection.trigger
+    def _keep(self, trigger: Trigger, draw: Draw) -> None:
         try:
             part = self._journal.first_id + trigger.sequence
-            self._journal.add_pictures(part, inspection.pictures())
+            self._journal.add_pictures(part, draw())
         except JournalError as error:
             log.warning("part %d has no pictures: %s", trigger.part_id, error)
         except Exception:  # A picture is not worth stopping the line for.

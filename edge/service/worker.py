@@ -14,6 +14,7 @@ from dataclasses import dataclass
 
 from edge.cameras.camera import Arrival, CameraError, DamagedFrame, Device, Exposure
 from edge.frames.frame import Encoding, Frame, FrameError
+from edge.service.heap import release_free_memory
 from edge.service.inspection import Finding, Inspection
 from edge.service.job_keeper import JobKeeper
 from edge.service.jobs import Job
@@ -150,7 +151,10 @@ class Worker(ABC):
         if inspection is None:
             return
         if self._finish(inspection.trigger, Finding.of(inspection.result, inspection.job.version)):
+            is_new_job = self.latest is None or self.latest.job is not inspection.job
             self.latest = inspection
+            if is_new_job:  # Only now has the job before it been let go.
+                release_free_memory()
             if inspection.result.reason:
                 self._place.album.offer(inspection)
 
