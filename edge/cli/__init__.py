@@ -4,7 +4,18 @@ import click
 
 from edge.cli.conventions import Commands
 
-_NAMES = ("calibrate", "correct", "demo", "doctor", "grab", "inspect", "plc_sim", "run", "teach")
+_NAMES = (
+    "calibrate",
+    "correct",
+    "demo",
+    "doctor",
+    "grab",
+    "inspect",
+    "plc_sim",
+    "report",
+    "run",
+    "teach",
+)
 
 
 @click.group(

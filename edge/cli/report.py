@@ -21,7 +21,7 @@ from edge.reports.times import parse_length, parse_span, parse_zone
 from edge.storage import replacing
 
 STANDARD_OUTPUT = Path("-")
-NUMBER = click.IntRange(0, 65535)  # What a register holds.
+NUMBER = click.IntRange(0, 65535)  # What a register can hold.
 
 
 @click.command()

@@ -2,6 +2,7 @@
 
 import math
 import time
+from dataclasses import replace
 from datetime import tzinfo
 from functools import partial
 from typing import TextIO
@@ -29,6 +30,7 @@ _FAULTS = (EventKind.FAULT, EventKind.FAULT_CLEARED, EventKind.START, EventKind.
 def write_html(
     journal: JournalReader, selection: Selection, out: TextIO, zone: tzinfo | None
 ) -> None:
+    selection = replace(selection, not_passed=False)  # A yield needs the passes too.
     summary = Summary(journal.part_rows(selection))
     # A part that the service has trimmed since it was counted is None, and is left out.
     worst = [journal.part(row.id) for row in summary.worst]

@@ -1,6 +1,5 @@
 """The report's charts and pictures, as PNG data URLs."""
 
-import base64
 import io
 from typing import Any
 
@@ -11,6 +10,7 @@ from edge.arrays import Array, Linear
 from edge.frames.files import encode_image
 from edge.frames.frame import Encoding, encode
 from edge.light.model import chromaticity
+from edge.reports.markup import data_url
 from trainer.studies.colours import corrected
 from trainer.studies.measures import Row, angular
 from trainer.studies.study import Result, Study
@@ -94,4 +94,4 @@ def _chart(figure: Figure) -> str:
 
 
 def _data_url(png: bytes) -> str:
-    return "data:image/png;base64," + base64.b64encode(png).decode("ascii")
+    return data_url(png, "image/png")

@@ -1,7 +1,6 @@
 """A study's report: one HTML file that needs nothing else."""
 
-from jinja2 import Environment, PackageLoader
-
+from edge.reports.markup import template
 from trainer.recipes import Recipe
 from trainer.studies import figures
 from trainer.studies.colours import DIFFERENCES
@@ -14,8 +13,7 @@ def as_html(study: Study, recipe: Recipe, results: list[Result], rows: list[Row]
     measured = [(result, row) for result, row in zip(results, rows, strict=True) if result.outcomes]
     measured.sort(key=lambda pair: pair[1]["angular_rmse"])
     ranked, varied = [result for result, _ in measured], list(results[0].entry.varied)
-    environment = Environment(loader=PackageLoader(__package__, "."), autoescape=True)
-    page = environment.get_template("report.html").render(
+    page = template(__package__, "report.html").render(
         study=study,
         recipe=recipe,
         designs=len(set(study.dataset.groups)),
