@@ -14,7 +14,7 @@ from edge.light.grey_edge import FeatureGrid, grey_edge
 from edge.light.model import LightModel
 from edge.light.von_kries import angle_between
 from trainer.data.dataset import load_dataset
-from trainer.evaluation import Summary, angular_errors, cross_validate
+from trainer.evaluation import Summary, angular_errors, cases_of, cross_validate
 from trainer.recipes import METHODS, Recipe, make_recipe
 from trainer.training import train
 
@@ -95,3 +95,18 @@ def test_the_defaults_meet_their_targets_on_real_pictures(shared_data, name, kin
     summary = Summary.of(cross_validate(dataset, recipe))
     for statistic, target in targets.items():
         assert getattr(summary, statistic) <= target
+
+
+@pytest.mark.parametrize("kind", ["blind", "relative"])
+def test_a_model_trained_under_five_lamps_follows_other_lights(shared_data, kind):
+    """A model that snapped to the lamps would follow none of a small change. `-s` prints it."""
+    recipe = make_recipe(kind)
+    dataset = features_for(recipe, shared_data / "printouts-canon", Encoding.LINEAR)
+    model = LightModel(train(dataset.select(dataset.folds != 0), recipe).content, "test", kind)
+    held = dataset.select(dataset.folds == 0)
+    estimates, *golden = held.estimates[cases_of(held.groups, kind, 16).T]
+    for name, change in (("warmer", (0.02, 0, -0.02)), ("greener", (-0.01, 0.02, -0.01))):
+        moved = model.log_lights(estimates + change, *golden) - model.log_lights(estimates, *golden)
+        share = np.median(moved @ change) / np.dot(change, change)
+        print(f"\n{kind}, {name}: follows {share:.0%}")
+        assert 0.4 < share < 1.1
