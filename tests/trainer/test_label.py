@@ -28,7 +28,7 @@ def test_the_card_gives_the_light_and_subfolders_give_the_groups(train_command, 
     assert train_command("label", write_frames(tmp_path), "--card", CARD).exit_code == 0
     labels = read_labels(tmp_path)
     assert [label.group for label in labels] == ["./=oats", "tea", "tea"]
-    assert all(angle_between(np.array(each.light), LIGHTS[each.file]) < 0.3 for each in labels)
+    assert all(angle_between(*np.array([each.light, LIGHTS[each.file]])) < 0.3 for each in labels)
     written = (tmp_path / "labels.csv").read_text()
     assert "\n=" not in written
     assert "this file exists" in train_command("label", tmp_path, "--card", CARD).stderr
