@@ -75,10 +75,14 @@ class JournalReader:
         columns = ", ".join([*PartRow._fields[:-1], has_pictures])
         return map(PartRow._make, self._select(columns, selection, "ORDER BY id", False))
 
-    def trimmed_before(self) -> float | None:
-        """The time of the oldest part, if older ones were deleted to keep to the size limit."""
-        oldest = self._rows("SELECT id, time FROM parts ORDER BY id LIMIT 1", [])
-        return next((time for identity, time in oldest if identity > 1), None)
+    def trimmed_before(self, selection: Selection) -> float | None:
+        """The time of the oldest part, if the size limit may have cut into the selection."""
+        oldest = self._rows(
+            "SELECT time FROM (SELECT time FROM parts ORDER BY id LIMIT 1) WHERE time > :since"
+            f" AND EXISTS (SELECT 1 FROM trimmed WHERE {_JOB_AND_LOT})",
+            asdict(selection),
+        )
+        return oldest[0][0] if oldest else None
 
     def counts(self, selection: Selection = EVERYTHING) -> Counter[Reason | None]:
         """How many parts had each reason. None stands for a pass."""

@@ -26,6 +26,7 @@ class EventKind(StrEnum):
     PLC = "plc"
     STRAY_FRAMES = "stray_frames"
     PASS_WITHDRAWN = "pass_withdrawn"
+    SHIFT_CHECK = "shift_check"
 
 
 @dataclass(frozen=True)

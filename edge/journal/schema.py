@@ -26,6 +26,7 @@ CREATE INDEX not_passed ON parts (id) WHERE reason IS NOT NULL;
 CREATE TABLE blocks (
     block INTEGER, job INTEGER, lot INTEGER, minute INTEGER, PRIMARY KEY (block, job, lot, minute)
 ) WITHOUT ROWID;
+CREATE TABLE trimmed (job INTEGER, lot INTEGER, PRIMARY KEY (job, lot)) WITHOUT ROWID;
 CREATE TABLE pictures (id INTEGER PRIMARY KEY, seen BLOB NOT NULL, delta_e_map BLOB);
 CREATE TABLE events (
     id INTEGER PRIMARY KEY, after_part INTEGER NOT NULL, time REAL NOT NULL, boot INTEGER NOT NULL,

@@ -149,6 +149,9 @@ class JournalWriter:
         delete = f"DELETE FROM events WHERE {oldest_events} AND after_part < ?"
         if database.execute(delete, (TRIM_ROWS, before)).rowcount:
             return True
+        database.execute(
+            "INSERT OR IGNORE INTO trimmed SELECT job, lot FROM parts WHERE id < ?", [before]
+        )
         database.execute("DELETE FROM blocks WHERE block < ?", [before // BLOCK_PARTS])
         return bool(
             database.execute("DELETE FROM parts WHERE id < ?", [before]).rowcount

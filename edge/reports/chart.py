@@ -1,7 +1,8 @@
 """A region's trend, as the coordinates of a small SVG chart."""
 
+import math
 from dataclasses import dataclass
-from datetime import tzinfo
+from datetime import datetime, time, timedelta, tzinfo
 from itertools import groupby
 
 from edge.reports.scope import moment
@@ -10,6 +11,8 @@ from edge.reports.statistics import RegionStatistics
 WIDTH, HEIGHT = 300, 80
 TOP_OF_LIMIT = 2.0  # The scale ends here, so that one wild part does not flatten the rest.
 DAY_S = 86_400
+MAX_TICKS = 5
+_ROUND_S = (1, 2, 5, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 10_800, 21_600, 43_200)
 
 
 @dataclass(frozen=True)
@@ -44,11 +47,22 @@ def trend_chart(region: RegionStatistics, zone: tzinfo | None) -> Chart:
         tops = "".join(f"V{y(steps[n].highest)}H{x(n + 1)}" for n in numbers)
         highest += f"M{start},{HEIGHT}{tops}V{HEIGHT}Z"
 
-    seconds = count * step_s
-    form = "%Y-%m-%d %H:%M" if seconds > DAY_S else "%H:%M" if seconds > 600 else "%H:%M:%S"
-    ticks = [
-        (WIDTH * share, moment(first * step_s + share * seconds, zone).strftime(form))
-        for share in (0, 0.5, 1)
-    ]
+    ticks = time_ticks(first * step_s, count * step_s, zone)
     off_scale = [x(number + 0.5) for number, step in steps.items() if step.highest > top]
     return Chart(mean, highest, off_scale, top, y(region.limit), ticks)
+
+
+def time_ticks(start: int, seconds: int, zone: tzinfo | None) -> list[tuple[float, str]]:
+    """The x and the label of a few round times."""
+    least = seconds / MAX_TICKS
+    every = next((s for s in _ROUND_S if s >= least), math.ceil(least / DAY_S) * DAY_S)
+    clock = "%H:%M:%S" if every < 60 else "%H:%M"
+    interval = timedelta(seconds=every)
+    begin, end = (moment(at, zone).replace(tzinfo=None) for at in (start, start + seconds))
+    wall, ticks = begin + (datetime.min - begin) % interval, []
+    while wall < end:
+        at = wall.replace(tzinfo=zone).timestamp()
+        label = f"{wall.day} {wall:%b}" if wall.time() == time.min else wall.strftime(clock)
+        ticks.append((round(WIDTH * (at - start) / seconds, 1), label))
+        wall += interval
+    return ticks

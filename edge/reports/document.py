@@ -22,7 +22,6 @@ from firmware_bridge.codes import Reason, Verdict
 
 LISTED_EVENTS = 200  # Under each heading: some five pages.
 EVENT_MARGIN_S = 3600  # Around a job's or lot's parts, to take in its set-up and shift check.
-SHIFT_CHECK = "shift_check"
 _ROUTINE = (EventKind.STRAY_FRAMES, EventKind.PASS_WITHDRAWN, EventKind.PLC, EventKind.RESET)
 _FAULTS = (EventKind.FAULT, EventKind.FAULT_CLEARED, EventKind.START, EventKind.STOP)
 
@@ -78,7 +77,7 @@ def _events(journal: JournalReader, selection: Selection, tally: Tally) -> list[
 def _by_heading(events: list[Event]) -> dict[str, list[Event]]:
     """Apart, so that a chattering sensor cannot crowd out a change."""
     headings = {
-        "Shift checks": (SHIFT_CHECK,),
+        "Shift checks": (EventKind.SHIFT_CHECK,),
         "Changes": (),
         "Faults, starts and stops": _FAULTS,
         "PLC and trigger": _ROUTINE,

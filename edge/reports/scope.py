@@ -30,13 +30,12 @@ def subject(selection: Selection) -> str:
 def span(selection: Selection, zone: tzinfo | None) -> str:
     ends = {"from": selection.since, "until": selection.until}
     words = [f"{word} {stamp(time, zone)}" for word, time in ends.items() if math.isfinite(time)]
-    return " ".join(words) or "at any time"
+    return " ".join(words) or "over the whole journal"
 
 
 def shortfall(journal: JournalReader, selection: Selection, zone: tzinfo | None) -> str | None:
     """A warning, if the journal's size limit has removed a time that was asked for."""
-    oldest = journal.trimmed_before()
-    if oldest is None or selection.since >= oldest:
+    if (oldest := journal.trimmed_before(selection)) is None:
         return None
     return (
         f"The journal's size limit has removed the records from before {stamp(oldest, zone)}. "

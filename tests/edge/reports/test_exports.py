@@ -1,0 +1,129 @@
+import csv
+import gc
+import io
+import os
+import tracemalloc
+from datetime import UTC
+from pathlib import Path
+from zoneinfo import ZoneInfo
+
+import pytest
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
+
+from edge.errors import InkwatchError
+from edge.journal.reader import EVERYTHING, Selection
+from edge.reports import cgats
+from edge.reports.export import write_report
+from firmware_bridge.codes import Reason
+from tests.edge.reports.journals import journal_of, part, region, written
+from tests.edge.reports.littlecms import LIBRARY, read_cgats
+
+needs_littlecms = pytest.mark.skipif(not LIBRARY, reason="needs LittleCMS (package liblcms2-2)")
+NAMES = st.text("=+-@;,\"'#\\ \t\r\n1eü青", min_size=1, max_size=12) | st.text(min_size=1)
+PARTS = [
+    part(1, region(0.5), region(1.25, "Grün"), tones=(region(0.75, "sky"),)),
+    part(2, reason=Reason.GLARE, message="cyan is lost to glare"),
+    part(3, region(2.5), reason=Reason.COLOUR, lot=8),
+]
+
+
+def rows_of(text):
+    return list(csv.DictReader(io.StringIO(text.encode().decode("utf-8-sig"), newline="")))
+
+
+def test_csv_has_a_row_for_each_region_and_for_a_part_that_was_not_measured():
+    with journal_of(PARTS) as journal:
+        rows = rows_of(written(journal, "csv", zone=ZoneInfo("Asia/Kolkata")))
+        failed = rows_of(written(journal, "csv", Selection(lot=7, not_passed=True)))
+    assert [(row["record"], row["kind"], row["region"], row["delta_e"]) for row in rows] == [
+        ("1", "region", "cyan", "0.5"),
+        ("1", "region", "Grün", "1.25"),
+        ("1", "tone", "sky", "0.75"),
+        ("2", "", "", ""),
+        ("3", "region", "cyan", "2.5"),
+    ]
+    assert rows[-1] == {
+        **{"source": "camera-derived", "record": "3", "time": "2026-03-02 11:32:00"},
+        **{"utc_offset_h": "5.5", "job": "1", "job_version": "1", "lot": "8", "position_m": "6"},
+        **{"part_id": "3", "verdict": "reject", "reason": "colour", "message": ""},
+        **{"part_delta_e": "2.5", "kind": "region", "region": "cyan", "delta_e": "2.5"},
+        **{"dL": "2.5", "dC": "0.125", "dH": "-0.25", "limit": "2.0"},
+        **{"L": "57.5", "a": "-37.25", "b": "-50.5"},
+        **{"golden_L": "55.0", "golden_a": "-37.0", "golden_b": "-50.0"},
+    }
+    assert [row["message"] for row in failed] == ["cyan is lost to glare"]
+
+
+@settings(max_examples=30)
+@given(NAMES)
+@example("=1+1")
+@example('ink;"=1+1')
+@example("ink\r=1+1")
+def test_no_name_becomes_a_formula_with_either_separator(name):
+    with journal_of([part(1, region(name=name), message=name)]) as journal:
+        text = written(journal, "csv")
+    [row] = rows_of(text)
+    assert row["limit"] == "2.0"
+    assert list(filter(str.isalnum, row["region"])) == list(filter(str.isalnum, name))
+    split = [cell for line in csv.reader(io.StringIO(text), delimiter=";") for cell in line]
+    for cell in (row["region"], row["message"], *split):
+        assert not cell.lstrip().startswith(("=", "+", "-", "@"))
+
+
+@needs_littlecms
+def test_littlecms_reads_the_cgats_export():
+    with journal_of(PARTS) as journal:
+        text = written(journal, "cgats")
+    kind, [instrument], sets = read_cgats(text, "INSTRUMENTATION")
+    assert (kind, instrument[:14]) == ("CGATS.17", "Camera-derived")
+    assert [one["SAMPLE_NAME"] for one in sets] == ["cyan", "Grün", "sky", "cyan"]
+    last = sets[-1]
+    words = [last.pop(field) for field in ("SAMPLE_NAME", "TIME", "VERDICT")]
+    assert words == ["cyan", "2026-03-02T06:02:00+00:00", "reject"]
+    assert {field: float(value) for field, value in last.items()} == {
+        **{"SAMPLE_ID": 4, "LAB_L": 57.5, "LAB_A": -37.25, "LAB_B": -50.5},
+        **{"GOLDEN_L": 55, "GOLDEN_A": -37, "GOLDEN_B": -50, "DELTA_E": 2.5, "LIMIT": 2},
+        **{"RECORD": 3, "JOB": 1, "LOT": 8, "POSITION_M": 6},
+    }
+    assert read_cgats(text.replace("NUMBER_OF_SETS\t4", "NUMBER_OF_SETS\t5")) is None
+
+
+@needs_littlecms
+@settings(max_examples=30)
+@given(NAMES)
+@example('5" label')
+@example("END_DATA")
+def test_no_name_breaks_a_cgats_table(name):
+    with journal_of([part(1, region(name=name), region(1.5))]) as journal:
+        _, _, sets = read_cgats(written(journal, "cgats"))
+    assert [float(one["DELTA_E"]) for one in sets] == [0.5, 1.5]
+    assert list(filter(str.isalnum, sets[0]["SAMPLE_NAME"])) == list(filter(str.isalnum, name))
+
+
+def test_too_many_sets_are_refused_before_any_is_written(monkeypatch):
+    monkeypatch.setattr(cgats, "MAX_SETS", 3)
+    out = io.StringIO()
+    with journal_of(PARTS) as journal:
+        assert "NUMBER_OF_SETS\t3\n" in written(journal, "cgats", Selection(lot=7))
+        with pytest.raises(InkwatchError, match="at most 3 readings"):
+            write_report(journal, EVERYTHING, "cgats", out)
+    assert not out.getvalue()
+
+
+@pytest.mark.parametrize("format", ["html", "csv", "cgats"])
+def test_memory_does_not_grow_with_the_parts(format):
+    def peak(selection):
+        with Path(os.devnull).open("w", encoding="utf-8") as out:
+            gc.collect()  # Drops the spare tuples, so that each run pays for them.
+            tracemalloc.start()
+            try:
+                write_report(journal, selection, format, out, UTC)
+                return tracemalloc.get_traced_memory()[1]
+            finally:
+                tracemalloc.stop()
+
+    # Python keeps up to 2000 spare tuples, so the smaller lot has more parts than that.
+    with journal_of([part(n, region(), lot=n > 2200) for n in range(1, 6601)]) as journal:
+        written(journal, format, Selection(lot=2))  # Whatever is done only once.
+        assert peak(Selection(lot=1)) < 1.3 * peak(Selection(lot=0))
