@@ -1,33 +1,63 @@
-"""python -m benchmarks.journal: what a record costs, and how fast a million parts are searched."""
+"""python -m benchmarks.journal: what recording, searching and reporting a million parts cost."""
 
+import math
+import random
+import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Callable
 from contextlib import closing
-from itertools import islice
+from datetime import UTC
+from functools import partial
+from itertools import islice, product
 from pathlib import Path
 
 from edge.inspection.result import LightReading, RegionReading, Result
 from edge.journal.reader import JournalReader, Selection
 from edge.journal.records import PartRecord
 from edge.journal.writer import JournalWriter
+from edge.reports.scope import stamp
 from firmware_bridge.codes import Reason
 
 PARTS = 1_000_000
 PARTS_PER_S = 5
 SINGLES = 5000  # Committed one by one, as the service does.
-SHIFT = Selection(since=100_000, until=100_000 + 8 * 3600)
+START = 1_772_000_000
+SHIFT = Selection(since=START + 100_000, until=START + 100_000 + 8 * 3600)
 
 _LAB = (51.234, -21.345, 31.456)
-_REGIONS = (RegionReading("magenta", 0.512, 0.123, -0.234, 0.345, 2.0, _LAB, _LAB),) * 6
+_NAMES = ("white", "magenta", "cyan", "yellow", "dark blue", "black")
+_RANDOM = random.Random(0)
+# A child starts with its parent's peak in ru_maxrss, so the command reads its own from /proc.
+_COMMAND = """
+import sys, time
+from edge.cli import main
+main(sys.argv[1:], standalone_mode=False)
+peak_kb = next(int(line.split()[1]) for line in open("/proc/self/status") if "VmHWM" in line)
+print(f"{time.process_time():.1f} s of processor, {peak_kb / 1000:.0f} MB of memory", end="")
+"""
 _LIGHT = LightReading((1.123, 0.987, 0.765), 0.954, 3.456, 0.012)
+
+
+def reading(name: str) -> RegionReading:
+    """Varied, for equal figures would be quicker to add up."""
+    dL, dC, dH = (_RANDOM.gauss(0, 0.4) for _ in range(3))
+    lab = _LAB[0] + dL, _LAB[1] + dC, _LAB[2] + dH
+    return RegionReading(name, math.hypot(dL, dC, dH), dL, dC, dH, 2.0, lab, _LAB)
+
+
+_REGIONS = [tuple(map(reading, _NAMES)) for _ in range(4999)]
 
 
 def part(number: int) -> PartRecord:
     reason = None if number % 100 else Reason.COLOUR
-    result = Result(reason, delta_e=0.512, regions=_REGIONS, light=_LIGHT)
+    regions = _REGIONS[number % len(_REGIONS)]
+    delta_e = max(region.delta_e for region in regions)
+    result = Result(reason, delta_e=delta_e, regions=regions, light=_LIGHT)
     job, lot = number // 50_000 % 7, number // 10_000
-    return PartRecord(number, number / PARTS_PER_S, 1, number % 32768, job, 1, lot, 0, result)
+    at = START + number / PARTS_PER_S
+    return PartRecord(number, at, 1, number % 32768, job, 1, lot, 0, result)
 
 
 def bytes_written() -> int:
@@ -39,6 +69,14 @@ def timed(name: str, action: Callable[[], object]) -> None:
     started = time.perf_counter()
     result = action()
     print(f"{1000 * (time.perf_counter() - started):8.1f} ms  {name}: {result}")
+
+
+def report(journal: Path, suffix: str, options: list[str]) -> str:
+    """The whole command, with Python's start."""
+    out = journal.with_suffix(suffix)
+    command = [sys.executable, "-c", _COMMAND, "report", "--journal", journal, "--out", out]
+    done = subprocess.run([*command, *options], capture_output=True, text=True, check=True)
+    return f"{out.stat().st_size / 1e6:.2f} MB, {done.stdout}"
 
 
 def main() -> None:
@@ -60,6 +98,11 @@ def main() -> None:
             timed("counting a job", lambda: reader.counts(Selection(job=3)).total())
             timed("counting a shift", lambda: reader.counts(SHIFT).total())
             timed("reading a shift", lambda: sum(1 for _ in reader.parts(SHIFT)))
+        shift = ["--from", stamp(SHIFT.since, UTC), "--to", stamp(SHIFT.until, UTC)]
+        spans = {"a lot": ["--lot", "44"], "a shift": shift}
+        for suffix, (name, options) in product((".html", ".csv", ".txt"), spans.items()):
+            timed(f"{name} as {suffix}", partial(report, path, suffix, options))
+        timed("all as .html", partial(report, path, ".html", []))
 
 
 if __name__ == "__main__":
