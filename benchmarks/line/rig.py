@@ -30,6 +30,15 @@ class Sample:
     delta_e: dict[int, int]  # By job, in hundredths: what `inkwatch inspect` makes of the file.
 
 
+def write_station_file(folder: Path, port: str) -> Path:
+    delays = {"max_exposure_delay_ms": 5000, "max_result_delay_ms": 5000}
+    plc = {"port": port, "baud": 115200, "parity": "none", "max_reply_delay_ms": 2000, **delays}
+    camera = {"source": "folder", "path": "frames"}
+    station = {"data_dir": "data", "job": 1, "camera": camera, "plc": plc}
+    (folder / "station.toml").write_text(tomli_w.dumps(station), encoding="utf-8")
+    return folder / "station.toml"
+
+
 class Rig:
     def __init__(self, folder: Path, port: str, size: tuple[int, int], suffix: str) -> None:
         self.folder = folder
@@ -57,11 +66,7 @@ class Rig:
             Sample(job, {1: readings[1][index], 2: readings[2][index]})
             for index, job in enumerate(_BELT)
         ]
-        delays = {"max_exposure_delay_ms": 5000, "max_result_delay_ms": 5000}
-        plc = {"port": port, "baud": 115200, "parity": "none", "max_reply_delay_ms": 2000, **delays}
-        camera = {"source": "folder", "path": "frames"}
-        station = {"data_dir": "data", "job": 1, "camera": camera, "plc": plc}
-        (folder / "station.toml").write_text(tomli_w.dumps(station), encoding="utf-8")
+        write_station_file(folder, port)
 
     def start(self) -> None:
         log = self.folder / "service.log"
@@ -81,6 +86,9 @@ class Rig:
 
     def resident_mb(self) -> float:
         return int(self._proc("statm").split()[1]) * os.sysconf("SC_PAGE_SIZE") / 1e6
+
+    def peak_mb(self) -> float:
+        return int(self._proc("status").partition("VmHWM:")[2].split()[0]) * 1024 / 1e6
 
     def cpu_s(self) -> float:
         user, system = self._proc("stat").rpartition(")")[2].split()[11:13]

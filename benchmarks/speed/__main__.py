@@ -8,15 +8,22 @@ from pathlib import Path
 import click
 
 from benchmarks.speed.table import Row, heading
+from edge.cli.conventions import ONE_THREAD
 
 # Named, and not imported, because the libraries read their number of threads on import.
 SECTIONS = {
     "inspect": "inspection:against_white_balance",
     "formats": "inspection:other_formats",
     "sizes": "inspection:other_sizes",
+    "trigger": "service:trigger_to_result",
+    "service": "service:costs",
+    "fitness": "learning:fitness",
+    "teach": "learning:teach",
+    "fit": "learning:fit",
     "stages": "inspection:by_stage",
+    "commands": "commands:box",
+    "train-commands": "commands:trainer",
 }
-THREAD_SETTINGS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM")
 
 
 @click.command()
@@ -25,7 +32,7 @@ THREAD_SETTINGS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREAD
 def main(rows: tuple[str, ...], core: int) -> None:
     """Measure the named rows, or all of them."""
     os.sched_setaffinity(0, {core})  # Peers and commands inherit both.
-    os.environ.update(dict.fromkeys(THREAD_SETTINGS, "1"))
+    os.environ.update(ONE_THREAD)
     in_table = missed = False
     for name in rows or SECTIONS:
         with tempfile.TemporaryDirectory() as folder:

@@ -12,7 +12,7 @@ from benchmarks.speed.frames import FIVE_MEGAPIXELS, deepened, enlarged, mosaic,
 from benchmarks.speed.peer import peer
 from benchmarks.speed.stages import time_stages
 from benchmarks.speed.table import Row, Target, heading, line, ratio
-from benchmarks.speed.timing import Contender, cpu_timed, take_turns
+from benchmarks.speed.timing import Contender, take_turns, timed
 from edge.arrays import Size
 from edge.frames.frame import Frame
 from edge.jobs.inspector import Inspector
@@ -43,7 +43,7 @@ class Case:
         for result in map(self.inspector.inspect, frames):
             if result.reason:
                 raise RuntimeError(f"a good part did not pass: {result.message}")
-        return cpu_timed(self.inspector.inspect, frames)
+        return timed(self.inspector.inspect, frames)
 
 
 @cache

@@ -10,15 +10,19 @@ Key = TypeVar("Key")
 Input = TypeVar("Input")
 
 
-def cpu_timed(work: Callable[[Input], object], inputs: Sequence[Input]) -> Contender:
+def timed(
+    work: Callable[[Input], object],
+    inputs: Sequence[Input],
+    clock: Callable[[], float] = time.process_time,
+) -> Contender:
     """Processor time leaves out the waits for other programs, though not their use of the cache."""
     following = cycle(inputs)
 
     def run() -> float:
         given = next(following)
-        started = time.process_time()
+        started = clock()
         work(given)
-        return time.process_time() - started
+        return clock() - started
 
     return run
 
