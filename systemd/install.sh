@@ -74,7 +74,7 @@ build() {
     fingerprint >"$new/fingerprint"
     pack_sources | tar --extract --touch --directory "$new/source"
     python3 -m venv "$new" || fail "Python could not make an environment"
-    "$new/bin/python" -m pip install --quiet --no-cache-dir --only-binary :all: "$new/source" ||
+    "$new/bin/python" -m pip install --quiet --no-cache-dir --only-binary :all: "$new/source[web]" ||
         fail "pip could not install inkwatch; see its message above"
 }
 

@@ -15,6 +15,7 @@ _NAMES = (
     "report",
     "run",
     "teach",
+    "user",
 )
 
 

@@ -1,6 +1,8 @@
 """`inkwatch demo`"""
 
 import os
+import secrets
+import signal
 import tempfile
 from pathlib import Path
 
@@ -17,6 +19,7 @@ from edge.jobs.folder import save_job
 from edge.jobs.inspector import Inspector
 from edge.light.model import LightModel
 from edge.teaching.teach import Lesson, teach
+from edge.web.extra import require_web_extra
 from firmware_bridge.codes import Verdict
 
 
@@ -24,10 +27,46 @@ from firmware_bridge.codes import Verdict
 @click.option(
     "--out", type=PATH, default="inkwatch-demo.png", show_default=True, help="The picture."
 )
-def demo(out: Path) -> None:
+@click.option("--web", is_flag=True, help="Keep the line running, behind the operator's page.")
+@click.option(
+    "--port", type=click.IntRange(0, 65535), default=8080, show_default=True, help="Of the page."
+)
+def demo(out: Path, web: bool, port: int) -> None:
     """Run simulated parts through the real service, with no hardware."""
     if os.name != "posix":
         raise InkwatchError("the demo needs pseudo-terminals; run it on Linux, macOS or WSL")
+    if web:
+        _run_behind_page(port)
+    else:
+        _run_once(out)
+
+
+def _run_behind_page(port: int) -> None:
+    require_web_extra()
+    from edge.demo.endless import keep_running, lay_down
+    from edge.demo.line import DATA, JOB, page_url, running_line
+    from edge.web.accounts import set_account
+
+    rng, model = np.random.default_rng(0), LightModel.open(None, "relative")
+    job = teach([("the golden", photograph(GOLDEN, rng))], Lesson(), model)
+    password = secrets.token_hex(5)
+    signals: list[int] = []
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda received, _: signals.append(received))
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        save_job(job, folder / JOB)
+        set_account(folder / DATA, "demo", password)
+        lay_down(folder, 0, rng)
+        with running_line(folder, f"127.0.0.1:{port}") as plc:
+            click.echo("A simulated line is running: its light drifts, and its cyan slowly fades.")
+            click.echo(f"Open {page_url(folder)}")
+            click.echo(f"To change things, log in as demo with the password {password}")
+            click.echo("Ctrl-C stops it, and nothing is kept.")
+            keep_running(folder, plc, lambda: bool(signals))
+
+
+def _run_once(out: Path) -> None:
     from edge.demo.line import FRAMES, JOB, running_line
 
     rng, model = np.random.default_rng(0), LightModel.open(None, "relative")

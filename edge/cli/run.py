@@ -30,8 +30,10 @@ def run(config: Path) -> None:
     share_one_heap()
     from edge.service.loop import serve
     from edge.service.station import read_station
+    from edge.web.host import hosting_page
 
     station = read_station(config)
     logging.basicConfig(level=logging.INFO, format="%(asctime)s %(levelname)s %(message)s")
     sys.setswitchinterval(SWITCH_S)
-    serve(station, lambda: bool(signals))
+    with hosting_page(station) as start_page:
+        serve(station, lambda: bool(signals), start_page)

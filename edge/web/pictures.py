@@ -1,0 +1,37 @@
+"""Pictures that travel inside JSON, so that they always belong to the numbers beside them."""
+
+import base64
+
+from edge.arrays import Array
+from edge.frames.files import encode_image
+from edge.frames.frame import Frame, reduce, shrink
+from edge.inspection.pictures import PICTURE_SIZE, corrected_picture, delta_e_map, shown
+from edge.jobs.inspector import Inspector
+from edge.web.window import Sample
+
+PANEL_SIZE = 612  # Pixels: a third of the widest common screen.
+THUMBNAIL_SIZE = 160  # Pixels: a fingertip and a half.
+
+
+def jpeg_url(content: bytes) -> str:
+    return "data:image/jpeg;base64," + base64.b64encode(content).decode("ascii")
+
+
+def picture_url(picture: Array, long_side: int = PICTURE_SIZE) -> str:
+    return jpeg_url(encode_image(shrink(picture, long_side), ".jpg"))
+
+
+def frame_picture(frame: Frame, long_side: int = PICTURE_SIZE) -> Array:
+    return Frame.from_linear(reduce(frame, long_side)).pixels
+
+
+def sample_pictures(inspector: Inspector, sample: Sample) -> dict[str, str]:
+    standard = inspector.job.standard
+    pictures = {"seen": shown(standard, sample.image)}
+    # Measuring again here costs the service less than sending what it measured.
+    if sample.frame_size == standard.frame_size:
+        result, measurement = inspector.judge.judge(sample.image)
+        if measurement:
+            pictures["corrected"] = corrected_picture(standard, measurement)
+            pictures["map"] = delta_e_map(inspector.judge, result, measurement)
+    return {name: picture_url(picture, PANEL_SIZE) for name, picture in pictures.items()}

@@ -1,0 +1,68 @@
+"""The page's process. `edge.web.host` starts it, with its channel and its listening socket."""
+
+import logging
+import os
+import socket
+import sys
+import threading
+import time
+from contextlib import suppress
+from multiprocessing.connection import Connection
+
+from edge.errors import InkwatchError
+from edge.service.station import Station
+from edge.web.channel import receive
+from edge.web.link import Link
+from edge.web.watch import PERIOD_S, Watch
+
+MAX_CONNECTIONS = 200  # A browser opens up to six. Past this, the answer is 503.
+
+log = logging.getLogger(__name__)
+
+
+def main(channel: int, listener: int) -> None:
+    # The worker imports this module too, and needs no server.
+    import uvicorn
+    from prometheus_client import disable_created_metrics
+
+    from edge.web.app import make_app
+
+    logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s page: %(message)s")
+    disable_created_metrics()  # type: ignore[no-untyped-call]
+    for descriptor in (channel, listener):
+        os.set_inheritable(descriptor, False)
+    connection = Connection(channel)
+    station: Station = receive(connection)
+    assert station.web
+    link = Link(connection)
+    watch = Watch(link)
+    watch.refresh()
+    threading.Thread(target=_follow, args=(link, watch), daemon=True).start()
+    config = uvicorn.Config(
+        make_app(station, station.web, link, watch),
+        ssl_certfile=station.web.certificate,
+        limit_concurrency=MAX_CONNECTIONS,
+        log_config=None,
+        access_log=False,
+        server_header=False,
+        proxy_headers=False,
+        lifespan="off",
+        ws="none",
+    )
+    uvicorn.Server(config).run([socket.socket(fileno=listener)])
+
+
+def _follow(link: Link, watch: Watch) -> None:
+    try:
+        while not link.is_closed:
+            time.sleep(PERIOD_S)
+            with suppress(InkwatchError):  # Pages say that they have lost the box.
+                watch.refresh()
+    except Exception:
+        log.exception("the service cannot be followed")
+    # At once, so that the port is free for the next start.
+    os._exit(1)
+
+
+if __name__ == "__main__":
+    main(int(sys.argv[1]), int(sys.argv[2]))

@@ -1,0 +1,64 @@
+"""The shift check: a known-good sample must pass, and a known-bad one be rejected."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from edge.colour.difference import ciede2000
+from edge.frames.frame import Frame
+from edge.inspection.geometry import pixels_at, positions
+from edge.inspection.measure import Measurement
+from edge.jobs.inspector import Inspector
+from firmware_bridge.codes import Reason, Verdict
+
+NEAR_SHARE = 0.25  # Of the product: the part nearest to a patch, which that patch's light rules.
+LIGHTEST_SHARE = 0.25  # Of that: mostly substrate, which varies less between samples than ink.
+PATCH_SHARE = 0.5  # Of the tolerance. A patch that uses more leaves too little for good parts.
+
+# An empty belt is rejected too, and says nothing of whether the box sees colour.
+_NO_SAMPLE = (Reason.MISSING_PART, Reason.WRONG_DESIGN)
+
+
+@dataclass(frozen=True)
+class Finding:
+    ok: bool
+    text: str
+
+
+def check_good(inspector: Inspector, frame: Frame) -> list[Finding]:
+    result, measurement = inspector.examine(frame)
+    if result.reason is None:
+        findings = [Finding(True, f"the good sample passes, at dE {result.delta_e:.2f}")]
+    else:
+        findings = [Finding(False, f"the good sample does not pass: {result.message}")]
+    return findings + (_check_patches(inspector, measurement) if measurement else [])
+
+
+def check_bad(inspector: Inspector, frame: Frame) -> list[Finding]:
+    result = inspector.inspect(frame)
+    if result.reason is None:
+        return [Finding(False, f"the bad sample passes, at dE {result.delta_e:.2f}")]
+    if result.verdict is Verdict.NOT_INSPECTED or result.reason in _NO_SAMPLE:
+        return [Finding(False, f"the bad sample's colour was not judged: {result.message}")]
+    return [Finding(True, f"the bad sample is rejected: {result.message}")]
+
+
+def _check_patches(inspector: Inspector, measurement: Measurement) -> list[Finding]:
+    """The light is read from a patch, so its dirt shows as a change of a good sample beside it."""
+    standard, change = inspector.job.standard, measurement.change
+    product = np.flatnonzero(inspector.judge.measurer.judged & measurement.view.visible)
+    places = positions(product, standard.size) * standard.frame_size / standard.size
+    findings = []
+    for number, box in enumerate(standard.patch_boxes, 1):
+        distances = np.linalg.norm(places - (box[:2] + box[2:] / 2), axis=1)
+        near = product[distances <= np.quantile(distances, NEAR_SHARE)]
+        levels = pixels_at(standard.smooth_golden, near).sum(axis=1)
+        lightest = near[levels >= np.quantile(levels, 1 - LIGHTEST_SHARE)]
+        golden = pixels_at(standard.golden, lightest).mean(axis=0)
+        part = golden + change.true_size(pixels_at(change.sensed, lightest).mean(axis=0))
+        delta_e = float(ciede2000(standard.lab(golden), standard.lab(part)).delta_e)
+        ok = delta_e <= PATCH_SHARE * inspector.job.limits.tolerance
+        verdict = "agrees with" if ok else "needs cleaning: it disagrees with"
+        text = f"reference patch {number} {verdict} the good sample (dE {delta_e:.2f})"
+        findings.append(Finding(ok, text))
+    return findings

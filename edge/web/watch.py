@@ -1,0 +1,75 @@
+"""Follows the service at one pace, however many pages are open."""
+
+import math
+import time
+from dataclasses import dataclass
+
+from edge.jobs.inspector import Inspector
+from edge.web.link import Link, ServiceLost
+from edge.web.window import Sample
+from firmware_bridge.codes import Fault, State, Verdict
+from firmware_bridge.registers import MAX_VALUE, Register, Values
+
+PERIOD_S = 0.5  # As fast as an eye follows changing numbers.
+STALE_S = 2.0  # Four periods with no news: the service hangs.
+# Kept to try a draft on, at 1 MB each. The few that did not pass tell the most, so they stay apart.
+KEPT_PASSED = 16
+KEPT_NOT_PASSED = 8
+
+_COUNTERS = {
+    Verdict.PASS: Register.PASSED,
+    Verdict.REJECT: Register.REJECTED,
+    Verdict.NOT_INSPECTED: Register.NOT_INSPECTED,
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    status: Values
+    faults: dict[Fault, str]
+    plc_is_silent: bool
+    counts: dict[Verdict, int]  # Unlike the registers, these do not wrap.
+    inspector: Inspector | None  # Of the job that is open.
+    latest: Sample | None  # Judged by that job.
+    recent: tuple[Sample, ...]  # Newest first.
+
+    @property
+    def state(self) -> State:
+        return State(self.status[Register.STATE])
+
+    @property
+    def job(self) -> int | None:
+        return self.status[Register.JOB] if self.inspector else None
+
+
+class Watch:
+    def __init__(self, link: Link) -> None:
+        self._link = link
+        zeros = dict.fromkeys(Register, 0)
+        self._snapshot = Snapshot(zeros, {}, False, dict.fromkeys(Verdict, 0), None, None, ())
+        self._heard_at = -math.inf
+
+    def now(self) -> Snapshot:
+        if time.monotonic() - self._heard_at > STALE_S:
+            raise ServiceLost
+        return self._snapshot
+
+    def refresh(self) -> None:
+        last, news = self._snapshot, self._link.news()
+        inspector, latest = last.inspector, last.latest
+        if news.job or not news.has_job:
+            inspector, latest = Inspector(news.job) if news.job else None, None
+        counts = {
+            verdict: last.counts[verdict] + (news.status[key] - last.status[key]) % (MAX_VALUE + 1)
+            for verdict, key in _COUNTERS.items()
+        }
+        recent = _kept((news.sample, *last.recent)) if news.sample else last.recent
+        status = news.status, news.faults, news.plc_is_silent
+        self._snapshot = Snapshot(*status, counts, inspector, news.sample or latest, recent)
+        self._heard_at = time.monotonic()
+
+
+def _kept(samples: tuple[Sample, ...]) -> tuple[Sample, ...]:
+    passed = [sample for sample in samples if not sample.result.reason][:KEPT_PASSED]
+    others = [sample for sample in samples if sample.result.reason][:KEPT_NOT_PASSED]
+    return tuple(sorted(passed + others, key=lambda sample: -sample.id))
