@@ -13,6 +13,7 @@ from edge.errors import InkwatchError
 
 MIN_SIDE = 16  # Pixels; a smaller picture has no room for the filters.
 CLIPPED = 0.98  # Linear level from which a channel counts as clipped: 253 of 255 in sRGB.
+_STRIP_BYTES = 3_000_000  # Halved once, a strip of this size stays in a core's own cache.
 
 
 class FrameError(InkwatchError):
@@ -117,12 +118,21 @@ def _fitted(size: Size, long_side: int) -> Size:
 
 
 def _halve_towards(image: Array, target: Size) -> Array:
-    # OpenCV's exact halving is several times as fast as any other factor.
-    while image.shape[1] >= 2 * target[0] and image.shape[0] >= 2 * target[1]:
-        width, height = image.shape[1] // 2, image.shape[0] // 2
-        # At exactly half, linear interpolation is the mean of four pixels.
-        image = cv2.resize(image[: 2 * height, : 2 * width], (width, height))
-    return image
+    """OpenCV's exact halving is several times as fast as any other factor."""
+    ratio = min(image.shape[1] // target[0], image.shape[0] // target[1])
+    halvings = max(ratio, 1).bit_length() - 1
+    if halvings == 0:
+        return image
+    width, height = (side >> halvings << halvings for side in size_of(image))
+    rows = max(1, _STRIP_BYTES // image[0].nbytes >> halvings) << halvings
+    strips = []
+    for top in range(0, height, rows):
+        strip = image[top : min(top + rows, height), :width]
+        for _ in range(halvings):
+            # At exactly half, linear interpolation is the mean of four pixels.
+            strip = cv2.resize(strip, (strip.shape[1] // 2, strip.shape[0] // 2))
+        strips.append(strip)
+    return np.concatenate(strips)
 
 
 def _resize(image: Array, size: Size) -> Array:

@@ -78,7 +78,7 @@ class Aligner:
         checks = filter(None, (self._levels[0], self._interior))
         if not all(level.match(details[0], to_frame) >= MIN_MATCH for level in checks):
             return None
-        stretch = np.abs(np.linalg.svd(to_frame[:, :2], compute_uv=False) - 1).max()
+        stretch = np.abs(cv2.SVDecomp(to_frame[:, :2])[0] - 1).max()
         return to_frame if stretch <= MAX_STRETCH else None
 
     def _search(self, detail: Array) -> Array:
@@ -146,6 +146,6 @@ def _details(image: Linear) -> list[Array]:
     """Local contrast of log brightness, fine and coarse. Gains on any channel leave it as it is."""
     balance = 1 / (3 * np.array(cv2.mean(image[::8])[:3]) + 1e-9)
     # The offset keeps the noise of the darkest areas from counting as edges.
-    fine = cv2.log(cv2.transform(image, np.append(balance, 0.1)[None]))
+    fine = cv2.log(cv2.transform(image, np.array([[*balance, 0.1]])))
     levels = fine, shrink(fine, COARSE_SIDE)
     return [cv2.blur(level, (3, 3)) - cv2.blur(level, (_HIGH_PASS,) * 2) for level in levels]

@@ -57,7 +57,8 @@ def grown(mask: Mask, pixels: int) -> Mask:
 
 
 def shrunk(mask: Mask, pixels: int) -> Mask:
-    return ~grown(~mask, pixels)
+    square = np.ones((2 * pixels + 1,) * 2, np.uint8)
+    return cv2.erode(mask.view(np.uint8), square).view(bool)
 
 
 def thinned(indices: Array, most: int) -> Array:

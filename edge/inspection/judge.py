@@ -90,7 +90,7 @@ class Judge:
 
     def _compare(self, *pairs: tuple[Array, Array]) -> list[_Compared]:
         """Pairs of golden and part in one go, for the formula costs as much for few as for many."""
-        golden, part = self.standard.lab(np.hstack([np.stack(pair) for pair in pairs]))
+        golden, part = self.standard.lab(np.concatenate(pairs, axis=1))
         columns = golden, part, *self._formula(golden, part)
         ends = list(accumulate(len(pair[0]) for pair in pairs))
         pieces = ([column[start:end] for column in columns] for start, end in pairwise([0, *ends]))

@@ -4,7 +4,7 @@ The network gives the light's colour. Samples of the print and the background ad
 variation over the frame and a small, bounded refinement. Reference patches have the last word.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import cv2
 import numpy as np
@@ -15,12 +15,12 @@ from edge.inspection.align import View
 from edge.inspection.geometry import grown, pixels_at, positions, thinned
 from edge.inspection.patches import ReferencePatches
 from edge.inspection.result import Unmeasurable
-from edge.inspection.shading import TERMS, ShadingFit, shading_terms
+from edge.inspection.shading import TERMS, ShadingFit, shading_terms, solved
 from edge.inspection.standard import Standard, smooth
 from edge.inspection.stray import level_slope, stray_share
 from edge.light.model import LightModel, without_level
 from edge.light.relative import RelativeEstimator
-from edge.light.residue import responses, under_light
+from edge.light.residue import responses
 from firmware_bridge.codes import Reason
 
 MAX_REFINEMENT = 0.05  # Log units by which a channel may leave the network's answer.
@@ -36,7 +36,7 @@ SPECTRUM_DEVIATION = 0.03  # Per unit of colourfulness: lights of one colour dif
 EDGE_DEVIATION = 0.1  # Of the range within a window, since alignment is not exact.
 DARK_NOISE = 1e-4  # Of full scale.
 _BLACK = 1e-3  # Of full scale. A darker reading says nothing of a gain.
-_ROUNDS = 2  # The residue depends on the light, so the second round starts from a better forecast.
+_NO_CHANGE = np.zeros(3)
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,9 +44,9 @@ class Light:
     """This light over the golden's."""
 
     coefficients: Array  # TERMS x 3, of the log gains.
-    stray: float = 0.0
+    stray: float
     # Log RGB that is left on the background, where that is what vouches for the light.
-    background_change: Array = field(default_factory=lambda: np.zeros(3))
+    background_change: Array
 
     @property
     def gains(self) -> Array:
@@ -59,7 +59,7 @@ class Light:
         return gains
 
 
-UNCHANGED = Light(np.zeros((TERMS, 3)))
+UNCHANGED = Light(np.zeros((TERMS, 3)), 0.0, _NO_CHANGE)
 
 
 class LightFinder:
@@ -93,13 +93,11 @@ class LightFinder:
         self._averaging = (groups == np.unique(groups)[:, None]) / np.bincount(groups)[:, None]
         self._terms = shading_terms(positions(self._where, standard.size), standard.size)
         self._fit = ShadingFit(self._terms, groups)
-        # The samples are kept as pictures of one row.
-        self._golden = pixels_at(standard.smooth_golden, self._where)[None]
-        self._residue = np.stack(
-            [pixels_at(smooth(r), self._where)[None] for r in standard.residue]
-        )
-        self._group_golden = self._averaging @ self._golden[0]
-        self._group_residue = self._averaging @ self._residue[:, 0]
+        self._golden = pixels_at(standard.smooth_golden, self._where)
+        residue = np.stack([pixels_at(smooth(plane), self._where) for plane in standard.residue])
+        matrices = responses(self._golden, residue)
+        self._responses = matrices.reshape(-1, 3)
+        self._group_responses = np.tensordot(self._averaging, matrices, 1)
         self._peaks = pixels_at(cv2.dilate(standard.golden, np.ones((5, 5))), self._where)
         self._stray_axis = standard.stray_axis
         ranges = cv2.morphologyEx(standard.smooth_golden, cv2.MORPH_GRADIENT, np.ones((3, 3)))
@@ -107,55 +105,51 @@ class LightFinder:
 
     def find(self, frame: Linear, view: View) -> Light:
         """`frame` is as the camera gave it, before it was aligned."""
-        coefficients = self._first_estimate(frame, view)
-        estimate, stray, fit = coefficients[0], 0.0, None
+        estimate = self._first_estimate(frame, view)
+        gains = np.exp(estimate)
         samples = pixels_at(smooth(view.image), self._where)
         usable = pixels_at(view.visible, self._where)[:, None] & _in_range(samples)
         # A window that is partly clipped reads too low, and looks as if it were not.
-        usable &= self._peaks * np.exp(estimate) < CLIPPED
-        precision = self._precision * usable
+        precision = self._precision * (usable & (self._peaks * gains < CLIPPED))
+        expected = (self._responses @ gains).reshape(-1, 3)
+        logs = np.log(np.maximum(samples, _BLACK) / np.maximum(expected, _BLACK))
+        slopes = _slopes(self._group_responses * gains)
+        coefficients, changes = self._fit.solve(logs, precision, slopes)
+        coefficients[-1] = coefficients[-1].clip(-MAX_FALL_OFF, MAX_FALL_OFF)
+        coefficients[0] = estimate
+        if self._patches:
+            return self._light(self._patches.settle(coefficients, frame, view))
         group_precision = self._averaging @ precision
-        seen = np.log(np.maximum(samples, _BLACK))
-        for _ in range(_ROUNDS):
-            gains = np.exp(self._terms @ coefficients).astype(np.float32)
-            expected = under_light(self._golden, self._residue, gains[None], stray)[0]
-            response = responses(self._group_golden, self._group_residue, stray)
-            slopes = _slopes(response * np.exp(coefficients[0]))
-            logs = (seen - np.log(np.maximum(expected, _BLACK))).astype(np.float64)
-            fit = self._fit.solve(logs, precision, slopes, fit)
-            wanted = coefficients[0] + _consensus(fit.colours, group_precision, slopes)
-            step = self._refined(estimate, wanted) - coefficients[0]
-            changes = fit.colours - slopes @ step
-            coefficients = coefficients + fit.coefficients
-            coefficients[0] += step
-            coefficients[-1] = coefficients[-1].clip(-MAX_FALL_OFF, MAX_FALL_OFF)
-            if self._patches:
-                coefficients = self._patches.settle(coefficients, frame, view)
-            stray = stray_share(level_slope(coefficients), self._stray_axis)
-        if self._patches or not self._has_background:
-            return Light(coefficients, stray)
+        step = self._bounded(_consensus(changes, group_precision, slopes))
+        coefficients[0] += step
+        if not self._has_background:
+            return self._light(coefficients)
         if not np.all(group_precision[-1] > 0):
             raise Unmeasurable(Reason.REFERENCE_LOST, "the background is black or clipped")
-        return Light(coefficients, stray, changes[-1])
+        return self._light(coefficients, changes[-1] - slopes[-1] @ step)
+
+    def _light(self, coefficients: Array, background_change: Array = _NO_CHANGE) -> Light:
+        stray = stray_share(level_slope(coefficients), self._stray_axis)
+        return Light(coefficients, stray, background_change)
 
     def _first_estimate(self, frame: Linear, view: View) -> Array:
+        """Log gains."""
         if self._network is None:
-            return self._patches.settle(UNCHANGED.coefficients, frame, view)
+            estimate: Array = self._patches.settle(UNCHANGED.coefficients, frame, view)[0]
+            return estimate
         try:
-            gains = self._network.gains(view.image, view.visible)
+            return np.log(self._network.gains(view.image, view.visible))
         except FrameError as error:
             raise Unmeasurable(Reason.GLARE, str(error)) from error
-        return np.vstack([np.log(gains), np.zeros((TERMS - 1, 3))])
 
-    def _refined(self, estimate: Array, consensus: Array) -> Array:
-        change = consensus - estimate
+    def _bounded(self, change: Array) -> Array:
+        """A change of log gains with all of its level, and no more of its tint than is allowed."""
         tint = without_level(change)
-        excess = max(1.0, np.abs(tint).max() / self._max_refinement)
-        refined: Array = estimate + change.mean() + tint / excess
-        return refined
+        bounded: Array = change - tint + tint / max(1.0, np.abs(tint).max() / self._max_refinement)
+        return bounded
 
     def _witness_precision(self, white: Array, ranges: Array) -> Array:
-        golden = np.maximum(self._golden[0], _BLACK, dtype=np.float64)
+        golden = np.maximum(self._golden, _BLACK, dtype=np.float64)
         deviation = STEADY_DEVIATION + INK_DEVIATION * np.maximum(np.log(white / golden), 0)
         deviation += SPECTRUM_DEVIATION * np.ptp(golden / white, axis=1, keepdims=True)
         if self._has_background:
@@ -183,11 +177,10 @@ def _in_range(colours: Array) -> Mask:
 
 def _consensus(changes: Array, precision: Array, slopes: Array) -> Array:
     """The change of log gains that the witnesses agree on. One that disagrees has a wrong ink."""
-    weights = precision
+    weights, rows, prior = precision, slopes.reshape(-1, 3), np.eye(3)
     for scale in (8.0, 3.5, 2.0, None):
-        weighted = slopes * weights[..., None]
-        normal = np.einsum("jcg,jch->gh", weighted, slopes) + np.eye(3)
-        gains = np.linalg.solve(normal, np.einsum("jcg,jc->g", weighted, changes))
+        weighted = rows.T * weights.ravel()
+        gains = solved(weighted @ rows + prior, weighted @ changes.ravel())
         if scale:
             misfit = ((changes - slopes @ gains) ** 2 * precision).sum(axis=1, keepdims=True) / 3
             weights = precision / (1 + misfit / scale**2) ** 2

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 
 from edge.arrays import Array, Size
@@ -25,10 +26,14 @@ def shading_terms(points: Array, size: Size) -> Array:
     return np.column_stack([np.ones_like(x), x, y, x * x + y * y])
 
 
+def solved(normal: Array, target: Array) -> Array:
+    """For normal equations this small, numpy's solver spends most of its time on checks."""
+    return cv2.solve(normal, target[:, None], flags=cv2.DECOMP_CHOLESKY)[1].ravel()
+
+
 class Shading(NamedTuple):
     coefficients: Array  # TERMS x 3, with a constant of 0.
     colours: Array  # Each group's own log colour.
-    weights: Array
 
 
 class ShadingFit:
@@ -42,29 +47,23 @@ class ShadingFit:
         self._starts = np.unique(groups, return_index=True)[1]
         self._prior = _PRIOR * max(1, len(groups) / _INDEPENDENT_SAMPLES)
 
-    def solve(
-        self,
-        logs: Array,
-        precision: Array,
-        slopes: Array | None = None,
-        earlier: Shading | None = None,
-    ) -> Shading:
+    def solve(self, logs: Array, precision: Array, slopes: Array | None = None) -> Shading:
         """`logs` and `precision` (1 / variance; 0 leaves a value out) are samples x 3.
 
         `slopes` has a matrix for each group: how its log RGB follows the log gains, if not one for
-        one. An `earlier` fit of nearly the same values spares the search for outliers.
+        one.
         """
         if slopes is None:
             slopes = np.broadcast_to(np.eye(3), (len(self._starts), 3, 3))
         values, trust = np.ascontiguousarray(logs.T), np.ascontiguousarray(precision.T)
-        weights = earlier.weights if earlier else trust
-        for scale in () if earlier else _OUTLIER_SCALES:
+        weights = trust
+        for scale in _OUTLIER_SCALES:
             shape, colours = self._least_squares(values, weights, slopes)
             surfaces = (slopes @ shape).transpose(1, 2, 0).take(self._groups, axis=2)
             misfit = values - (surfaces * self._terms).sum(axis=1) - colours.take(self._groups, 1)
             weights = trust / (1 + (misfit * misfit * trust).sum(axis=0) / (3 * scale**2)) ** 2
         shape, colours = self._least_squares(values, weights, slopes)
-        return Shading(np.vstack([np.zeros(3), shape.T]), colours.T, weights)
+        return Shading(np.vstack([np.zeros(3), shape.T]), colours.T)
 
     def _least_squares(self, values: Array, weights: Array, slopes: Array) -> tuple[Array, Array]:
         """Indices: c a channel, g a gain, j a group, k and m terms."""
@@ -81,5 +80,5 @@ class ShadingFit:
         together = sums(weighted * values[:, None]) - term_sums * value_means[:, None]
         normal = np.einsum("jcg,jch,ckmj->gkhm", slopes, slopes, spread).reshape(_PRIOR.shape)
         target = np.einsum("jcg,ckj->gk", slopes, together).ravel()
-        shape = np.linalg.solve(normal + self._prior, target).reshape(3, -1)
+        shape = solved(normal + self._prior, target).reshape(3, -1)
         return shape, value_means - np.einsum("jck,ckj->cj", slopes @ shape, term_means)

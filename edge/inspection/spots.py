@@ -134,7 +134,9 @@ class _Screen:
         """Their places in the golden, their colours there, and how far they are out of bounds."""
         alarmed = (for_darker < self._alarms[0]) | (for_lighter > self._alarms[1])
         found = np.flatnonzero(alarmed) // 3
-        found = found[(np.diff(found, prepend=-1) > 0) & visible.take(self._places[found])]
+        wanted = visible.take(self._places[found])
+        wanted[1:] &= found[1:] != found[:-1]  # Each pixel once, however many channels alarm.
+        found = found[wanted]
         excess = _excess(
             *(pixels_at(i, found) for i in (for_darker, for_lighter, self._low, self._high))
         )

@@ -59,42 +59,44 @@ def log_estimates(small: Linear, usable: Mask, grid: FeatureGrid) -> Array:
     where = np.flatnonzero(usable)
     if len(where) < MIN_USABLE_PIXELS:
         raise FrameError("the picture is black or clipped all over, so it shows no light")
-    planes: Array = np.stack(cv2.split(small))
+    planes: Array = np.array(cv2.split(small))
     mean = np.maximum(planes.reshape(3, -1).take(where, axis=1).mean(axis=1), 1e-6)
     # At a mean of 1, high powers stay within float32.
     planes /= mean[:, None, None]
-    magnitudes = np.stack(
+    image = cv2.merge(list(planes))
+    magnitudes = np.array(
         [
-            magnitude.take(where)
+            plane.take(where)
             for scale in grid.scales
-            for plane in _smooth(planes, usable, scale)
-            for magnitude in _magnitudes(plane, grid.orders)
+            for magnitude in _magnitudes(_smooth(image, usable, scale), grid.orders)
+            for plane in cv2.split(magnitude)
         ]
     )
-    norms = np.stack([_minkowski(magnitudes, p) for p in grid.norms], axis=-1)
-    by_channel = norms.reshape(len(grid.scales), 3, -1).transpose(0, 2, 1).reshape(-1, 3)
+    norms = np.array([_minkowski(magnitudes, p) for p in grid.norms])
+    by_channel = norms.reshape(len(grid.norms), -1, 3).transpose(1, 0, 2).reshape(-1, 3)
     if grid.cues:
-        by_channel = np.vstack([by_channel, cues(cv2.merge(list(planes)), usable)])
+        by_channel = np.vstack([by_channel, cues(image, usable)])
     estimates: Array = np.log((by_channel.astype(np.float64) + EDGE_FLOOR) * mean)
     return estimates
 
 
-def _smooth(planes: Array, usable: Mask, scale: float) -> list[Array]:
+def _smooth(image: Linear, usable: Mask, scale: float) -> Linear:
     """Blur over usable pixels only, so that a mask's outline is no edge."""
     if scale == 0:
-        return list(planes)
+        return image
     weight = usable.astype(np.float32)
     total = cv2.GaussianBlur(weight, (0, 0), scale) + np.float32(1e-12)
-    return [cv2.GaussianBlur(plane * weight, (0, 0), scale) / total for plane in planes]
+    blurred = cv2.GaussianBlur(image * cv2.merge([weight] * 3), (0, 0), scale)
+    return blurred / cv2.merge([total] * 3)
 
 
-def _magnitudes(plane: Array, orders: tuple[int, ...]) -> Iterator[Array]:
+def _magnitudes(image: Linear, orders: tuple[int, ...]) -> Iterator[Array]:
     def derivative(dx: int, dy: int, scale: float) -> Array:
-        return cv2.Sobel(plane, cv2.CV_32F, dx, dy, ksize=1, scale=scale)
+        return cv2.Sobel(image, cv2.CV_32F, dx, dy, ksize=1, scale=scale)
 
     for order in orders:
         if order == 0:
-            yield np.abs(plane)
+            yield np.abs(image)
         elif order == 1:
             yield _length(derivative(1, 0, 0.5), derivative(0, 1, 0.5))
         else:

@@ -28,13 +28,13 @@ def under_light(colours: Array, residue: Array, gains: Array, stray: float = 0.0
     expected: Array = colours * gains
     for plane, driver in zip(residue, driver_matrix(stray), strict=True):
         if driver.any():
-            cv2.accumulateProduct(plane, cv2.transform(gains, np.stack([driver] * 3)), expected)
+            cv2.accumulateProduct(plane, cv2.transform(gains, np.array([driver] * 3)), expected)
     return expected
 
 
-def responses(colours: Array, residue: Array, stray: float) -> Array:
+def responses(colours: Array, residue: Array) -> Array:
     """`under_light` as one 3 x 3 matrix for each row of colours, to be applied to the gains."""
-    crossing = residue.transpose(1, 2, 0) @ driver_matrix(stray)
+    crossing = residue.transpose(1, 2, 0) @ driver_matrix(0)
     matrices: Array = colours[..., None] * np.eye(3) + crossing
     return matrices
 
@@ -44,7 +44,7 @@ def unmixing(crosstalk: Array, gains: Array, stray: float) -> Array:
 
     Under tungsten, say, a sensor's blue sees much green light, so a change in blue looks smaller.
     """
-    mixing = np.eye(3) + np.tensordot(driver_matrix(stray) @ gains, crosstalk, 1) / gains[:, None]
-    left, sizes, right = np.linalg.svd(mixing)
-    inverse: Array = right.T / sizes.clip(1 / MAX_UNMIXING, MAX_UNMIXING) @ left.T
+    leaks = crosstalk.T @ (driver_matrix(stray) @ gains) / gains
+    sizes, left, right = cv2.SVDecomp(np.eye(3) + leaks.T)
+    inverse: Array = right.T / sizes.T.clip(1 / MAX_UNMIXING, MAX_UNMIXING) @ left.T
     return inverse
