@@ -35,6 +35,10 @@ def write_cgats(
                     "choose a lot or a shorter span, or export CSV"
                 )
             sets.write(f"{count}\t{line}\n")
+        if not count:  # LittleCMS, for one, takes a table with no sets for a damaged file.
+            warning = shortfall(journal, selection, zone) or ""
+            covered = f"{subject(selection)}, {span(selection, zone)}"
+            raise InkwatchError(f"there are no readings to export for {covered}. {warning}".strip())
         out.writelines(f"{line}\n" for line in _header(journal, selection, zone, count))
         sets.seek(0)
         shutil.copyfileobj(sets, out)

@@ -73,6 +73,7 @@ def test_options_choose_the_parts(words, records):
         (["--out", "station.toml/a.csv"], "cannot be written"),
         (["--out", "-"], "give --format"),
         (["--out", "old.txt"], "at most 5 readings"),
+        (["--out", "old.txt", "--lot", "99"], "no readings to export for lot 99"),
         (["--out", "a.html", "--not-passed"], "is for exports"),
         (["--out", "a.csv", "--from", "today", "--last", "8h"], "not both"),
         (["--out", "a.csv", "--zone", "Berlin"], "no time zone"),
@@ -106,7 +107,7 @@ def test_every_format_says_when_the_size_limit_has_removed_part_of_the_span(form
             oldest = next(journal.parts()).time
             assert oldest > START
             assert "size limit" in written(journal, format, Selection(since=oldest - 1))
-            assert "size limit" in written(journal, format, Selection(lot=3))
+            assert "size limit" in written(journal, format, Selection(lot=7))
             assert "size limit" not in written(journal, format, Selection(lot=99))
             assert "size limit" not in written(journal, format, Selection(since=oldest))
         assert "size limit" in report("--out", f"a{FORMATS[format].suffix}").stderr

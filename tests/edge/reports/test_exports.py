@@ -16,7 +16,7 @@ from edge.journal.reader import EVERYTHING, Selection
 from edge.reports import cgats
 from edge.reports.export import write_report
 from firmware_bridge.codes import Reason
-from tests.edge.reports.journals import journal_of, part, region, written
+from tests.edge.reports.journals import START, journal_of, part, region, written
 from tests.edge.reports.littlecms import LIBRARY, read_cgats
 
 needs_littlecms = pytest.mark.skipif(not LIBRARY, reason="needs LittleCMS (package liblcms2-2)")
@@ -55,20 +55,22 @@ def test_csv_has_a_row_for_each_region_and_for_a_part_that_was_not_measured():
     assert [row["message"] for row in failed] == ["cyan is lost to glare"]
 
 
-@settings(max_examples=30)
-@given(NAMES)
-@example("=1+1")
-@example('ink;"=1+1')
-@example("ink\r=1+1")
-def test_no_name_becomes_a_formula_with_either_separator(name):
-    with journal_of([part(1, region(name=name), message=name)]) as journal:
+def letters(text):
+    return list(filter(str.isalnum, text))
+
+
+@settings(max_examples=10)
+@given(st.lists(NAMES, min_size=10, max_size=20))
+@example(["=1+1", 'ink;"=1+1', "ink\r=1+1"])
+def test_no_name_becomes_a_formula_with_either_separator(names):
+    parts = [part(n, region(name=name), message=name) for n, name in enumerate(names, 1)]
+    with journal_of(parts) as journal:
         text = written(journal, "csv")
-    [row] = rows_of(text)
-    assert row["limit"] == "2.0"
-    assert list(filter(str.isalnum, row["region"])) == list(filter(str.isalnum, name))
-    split = [cell for line in csv.reader(io.StringIO(text), delimiter=";") for cell in line]
-    for cell in (row["region"], row["message"], *split):
-        assert not cell.lstrip().startswith(("=", "+", "-", "@"))
+    cells = [cell for line in csv.reader(io.StringIO(text), delimiter=";") for cell in line]
+    for name, row in zip(names, rows_of(text), strict=True):
+        assert (letters(row["region"]), row["limit"]) == (letters(name), "2.0")
+        cells += row["region"], row["message"]
+    assert not [cell for cell in cells if cell.lstrip().startswith(("=", "+", "-", "@"))]
 
 
 @needs_littlecms
@@ -90,15 +92,14 @@ def test_littlecms_reads_the_cgats_export():
 
 
 @needs_littlecms
-@settings(max_examples=30)
-@given(NAMES)
-@example('5" label')
-@example("END_DATA")
-def test_no_name_breaks_a_cgats_table(name):
-    with journal_of([part(1, region(name=name), region(1.5))]) as journal:
+@settings(max_examples=10)
+@given(st.lists(NAMES, min_size=10, max_size=20))
+@example(['5" label', "END_DATA", "# 1"])
+def test_no_name_breaks_a_cgats_table(names):
+    with journal_of([part(1, *(region(name=name) for name in names))]) as journal:
         _, _, sets = read_cgats(written(journal, "cgats"))
-    assert [float(one["DELTA_E"]) for one in sets] == [0.5, 1.5]
-    assert list(filter(str.isalnum, sets[0]["SAMPLE_NAME"])) == list(filter(str.isalnum, name))
+    found = [(letters(one["SAMPLE_NAME"]), float(one["DELTA_E"])) for one in sets]
+    assert found == [(letters(name), 0.5) for name in names]
 
 
 def test_too_many_sets_are_refused_before_any_is_written(monkeypatch):
@@ -125,5 +126,5 @@ def test_memory_does_not_grow_with_the_parts(format):
 
     # Python keeps up to 2000 spare tuples, so the smaller lot has more parts than that.
     with journal_of([part(n, region(), lot=n > 2200) for n in range(1, 6601)]) as journal:
-        written(journal, format, Selection(lot=2))  # Whatever is done only once.
+        written(journal, format, Selection(until=START + 1))  # Whatever is done only once.
         assert peak(Selection(lot=1)) < 1.3 * peak(Selection(lot=0))

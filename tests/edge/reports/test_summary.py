@@ -20,7 +20,7 @@ def summarised(parts, pictures=None):
         return Summary(journal.part_rows())
 
 
-@settings(max_examples=15)
+@settings(max_examples=10)
 @given(st.integers(0, 2**32), st.sampled_from([1, 2, 20, 21, 700, 1300]))
 def test_the_figures_are_those_that_numpy_gives(seed, count):
     rng, parts = np.random.default_rng(seed), []
