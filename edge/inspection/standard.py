@@ -32,7 +32,7 @@ class Standard:
     labels: Array  # 0 outside all regions, otherwise the region's number.
     product: Mask
     background: Mask  # Steady, and not product. It may be empty.
-    fixtures: Mask  # The reference patches and their rims, which do not move with the part.
+    fixtures: Mask  # Reference patches and fittings, which do not move with the part.
     patch_boxes: Array  # Rows of x, y, width, height, in pixels of the frame.
     patch_colours: Array
     shading: Array  # Coefficients of the golden's own uneven light.

@@ -10,7 +10,16 @@ import numpy as np
 from edge.arrays import Array, Linear, Mask, Size
 from edge.errors import InkwatchError
 from edge.frames.frame import size_of
-from edge.inspection.geometry import Box, box_slices, grown, pixels_at, positions, shrunk, thinned
+from edge.inspection.geometry import (
+    Box,
+    box_slices,
+    grown,
+    inner,
+    pixels_at,
+    positions,
+    shrunk,
+    thinned,
+)
 from edge.inspection.shading import TERMS, ShadingFit, shading_terms
 from edge.inspection.standard import smooth
 
@@ -20,6 +29,8 @@ SAME_COLOUR = 0.15  # Log units in any channel: what noise and unmodelled shadin
 DARK_FLOOR = 0.01  # Of full scale, added before a ratio is taken.
 MIN_BORDER_SHARE = 0.4  # Of the frame's rim. A web with the belt on both sides gives about 0.45.
 WITNESS_RANGE = (0.004, 0.9)  # Of full scale. A black or clipped background cannot show the light.
+FITTING_MARGIN = 0.03  # Of each side. No part that is wholly in view lies this near the rim.
+MAX_FITTING_SHARE = 0.25  # Of the largest piece.
 # Unasked, only the plain case counts as a part on a belt, because a belt is not inspected:
 # one solid piece that covers this share of the frame, on something dull and darker.
 MIN_PRODUCT_SHARE = 0.2
@@ -48,7 +59,8 @@ def find_layout(
         return whole
     belt = _belt(image, fixtures)
     pieces = ~shrunk(grown(belt | fixtures, 1), 1)
-    product = _outlines(pieces) & ~fixtures
+    fixtures = fixtures | grown(_fittings(pieces), 3)
+    product = _outlines(pieces & ~fixtures) & ~fixtures
     belt &= ~grown(product | fixtures, 3)
     if not (belt.any() and product.any()):
         if background == "auto":
@@ -116,6 +128,14 @@ def _belt(image: Linear, fixtures: Mask) -> Mask:
         return np.zeros_like(rim)
     even = flattened(image, fit_shading(image, roughly))
     return _connected(_like(even, np.median(even[roughly], axis=0)) & ~fixtures, rim)
+
+
+def _fittings(pieces: Mask) -> Mask:
+    """Small things at the frame's rim, apart from the product: guides, sensors, an unused tile."""
+    count, parts, stats, _ = cv2.connectedComponentsWithStats(pieces.view(np.uint8))
+    areas = stats[:, cv2.CC_STAT_AREA] * (np.arange(count) > 0)
+    at_rim = np.unique(parts[pieces & ~inner(size_of(pieces), FITTING_MARGIN)])
+    return np.isin(parts, at_rim[areas[at_rim] < MAX_FITTING_SHARE * areas.max()])
 
 
 def _outlines(pieces: Mask) -> Mask:

@@ -6,10 +6,13 @@ import pytest
 from skimage.color import deltaE_cmc
 
 from edge.inspection.limits import Limits
+from edge.jobs.inspector import Inspector
+from edge.light.model import LightModel
 from edge.synthetic import faults
 from edge.synthetic.artwork import BLACK, INKS, SPOT, draw_artwork
 from edge.synthetic.scene import Pose
 from edge.teaching.regions import NamedRegion
+from edge.teaching.teach import Lesson, teach
 from firmware_bridge.codes import Reason, Verdict
 from tests.simulated_line import LEFT_PATCH, RIGHT_PATCH, SIZE, STRAYS, Line, model_with_beta_zero
 
@@ -247,6 +250,15 @@ def test_a_textile_job_is_judged_in_cmc():
     result = inspector.inspect(line.shoot(inks=line.stained(BLACK, line.artwork[0, 0], 3)))
     (shade,) = result.regions
     assert result.delta_e == pytest.approx(deltaE_cmc(shade.golden_lab, shade.lab, kL=2))
+
+
+def test_a_fitting_beside_the_belt_is_not_taken_for_product():
+    line = Line(3, patches=(LEFT_PATCH,))
+    inspector = Inspector(
+        teach([("golden", line.shoot())], Lesson(), LightModel.open(None, "relative"))
+    )
+    assert inspector.inspect(line.shoot(pose=Pose(0.03, -0.03, 2))).verdict == "pass"
+    assert inspector.inspect(line.shoot(varnish=0.3)).verdict == "reject"
 
 
 def test_stripes_align_although_they_have_no_corners():
