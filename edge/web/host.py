@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from multiprocessing import Pipe
 from multiprocessing.connection import Connection
+from multiprocessing.reduction import send_handle
 
 from edge.errors import InkwatchError
 from edge.service.console import Console
@@ -84,24 +85,26 @@ def _url(web: WebSettings, listener: socket.socket) -> str:
 
 def _keep_running(console: Console, listener: socket.socket, stop: threading.Event) -> None:
     while not stop.is_set():
-        with suppress(EOFError, OSError), _page_process(listener) as connection:
+        with suppress(EOFError, OSError), _page_process() as connection:
             send(connection, console.station)
-            _answer(connection, Window(console), stop)
+            # Only now, or a page that is starting would hold the port after a crash of the service.
+            if _wait_for_call(connection, stop):
+                send_handle(connection, listener.fileno(), receive(connection))
+                _answer(connection, Window(console), stop)
         if not stop.wait(RESTART_S):
             log.error("the page's process has ended; starting it again")
 
 
 @contextmanager
-def _page_process(listener: socket.socket) -> Iterator[Connection]:
+def _page_process() -> Iterator[Connection]:
     ours, theirs = Pipe()
     with ours:
         with theirs:
-            descriptors = theirs.fileno(), listener.fileno()
             process = subprocess.Popen(
                 # -P keeps a folder named edge in the working directory from being run instead.
-                [sys.executable, "-P", "-m", "edge.web.server", *map(str, descriptors)],
+                [sys.executable, "-P", "-m", "edge.web.server", str(theirs.fileno())],
                 stdin=subprocess.DEVNULL,
-                pass_fds=descriptors,
+                pass_fds=[theirs.fileno()],
                 process_group=0,
             )
         try:
@@ -115,15 +118,21 @@ def _page_process(listener: socket.socket) -> Iterator[Connection]:
             process.wait()
 
 
-def _answer(connection: Connection, window: Window, stop: threading.Event) -> None:
+def _wait_for_call(connection: Connection, stop: threading.Event) -> bool:
     while not stop.is_set():
         if connection.poll(LOOK_S):
-            name, arguments = receive(connection)
-            try:
-                answer = getattr(window, name)(*arguments)
-            except InkwatchError as error:
-                answer = error
-            except Exception:  # The page must not stay down for a bug in one answer.
-                log.exception("the page's call of %s failed", name)
-                answer = InkwatchError("the service failed to answer; see its log")
-            send(connection, answer)
+            return True
+    return False
+
+
+def _answer(connection: Connection, window: Window, stop: threading.Event) -> None:
+    while _wait_for_call(connection, stop):
+        name, arguments = receive(connection)
+        try:
+            answer = getattr(window, name)(*arguments)
+        except InkwatchError as error:
+            answer = error
+        except Exception:  # The page must not stay down for a bug in one answer.
+            log.exception("the page's call of %s failed", name)
+            answer = InkwatchError("the service failed to answer; see its log")
+        send(connection, answer)

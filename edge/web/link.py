@@ -1,5 +1,6 @@
 """The page's end of the channel: the methods of `Window`, from any thread."""
 
+import select
 import threading
 from http import HTTPStatus
 from multiprocessing.connection import Connection
@@ -21,9 +22,13 @@ class ServiceLost(Refusal):
 
 class Link:
     def __init__(self, connection: Connection) -> None:
-        self.is_closed = False
         self._connection = connection
         self._lock = threading.Lock()
+
+    def closes_within(self, seconds: float) -> bool:
+        hang_up = select.poll()
+        hang_up.register(self._connection, select.POLLHUP)
+        return bool(hang_up.poll(1000 * seconds))
 
     def news(self) -> News:
         return cast(News, self._call("news"))
@@ -44,7 +49,6 @@ class Link:
             send(self._connection, (name, arguments))
             answer = receive(self._connection)
         except (EOFError, OSError) as error:
-            self.is_closed = True
             raise ServiceLost from error
         finally:
             self._lock.release()

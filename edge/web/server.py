@@ -1,17 +1,17 @@
-"""The page's process. `edge.web.host` starts it, with its channel and its listening socket."""
+"""The page's process. `edge.web.host` starts it, and hands it the socket to listen on."""
 
 import logging
 import os
 import socket
 import sys
 import threading
-import time
 from contextlib import suppress
 from multiprocessing.connection import Connection
+from multiprocessing.reduction import recv_handle
 
 from edge.errors import InkwatchError
 from edge.service.station import Station
-from edge.web.channel import receive
+from edge.web.channel import receive, send
 from edge.web.link import Link
 from edge.web.watch import PERIOD_S, Watch
 
@@ -20,7 +20,7 @@ MAX_CONNECTIONS = 200  # A browser opens up to six. Past this, the answer is 503
 log = logging.getLogger(__name__)
 
 
-def main(channel: int, listener: int) -> None:
+def main(channel: int) -> None:
     # The worker imports this module too, and needs no server.
     import uvicorn
     from prometheus_client import disable_created_metrics
@@ -29,10 +29,13 @@ def main(channel: int, listener: int) -> None:
 
     logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s page: %(message)s")
     disable_created_metrics()  # type: ignore[no-untyped-call]
-    for descriptor in (channel, listener):
-        os.set_inheritable(descriptor, False)
     connection = Connection(channel)
-    station: Station = receive(connection)
+    try:
+        station: Station = receive(connection)
+        send(connection, os.getpid())
+        listener = recv_handle(connection)
+    except (EOFError, OSError):  # The service has gone already.
+        return
     assert station.web
     link = Link(connection)
     watch = Watch(link)
@@ -54,8 +57,7 @@ def main(channel: int, listener: int) -> None:
 
 def _follow(link: Link, watch: Watch) -> None:
     try:
-        while not link.is_closed:
-            time.sleep(PERIOD_S)
+        while not link.closes_within(PERIOD_S):
             with suppress(InkwatchError):  # Pages say that they have lost the box.
                 watch.refresh()
     except Exception:
@@ -65,4 +67,4 @@ def _follow(link: Link, watch: Watch) -> None:
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]), int(sys.argv[2]))
+    main(int(sys.argv[1]))

@@ -21,6 +21,7 @@ from edge.web.pictures import frame_picture, picture_url
 
 PERIOD_S = 0.4  # Between frames: enough to turn a lens by, and a frame may be 15 MB.
 HELD_FRAMES = 4  # The frame on a screen is at most two polls old.
+MAX_AGE_S = 120.0  # Time to walk from the sensor to the screen. An older frame proves nothing.
 STRIPE = 6  # Pixels, of the stripes that mark what is clipped.
 
 
@@ -51,9 +52,10 @@ class Viewfinder:
     def frame(self, name: str) -> Frame:
         with self._lock:
             for held in self._held:
-                if held.description["frame"] == name:
+                is_fresh = time.monotonic() - held.exposure.at <= MAX_AGE_S
+                if held.description["frame"] == name and is_fresh:
                     return developed(held.exposure.frame)
-        raise InkwatchError("that frame has gone by; try again")
+        raise InkwatchError("that frame is too old; show the sample to the camera again")
 
 
 def sharpness(frame: Frame) -> float:
@@ -68,7 +70,7 @@ def sharpness(frame: Frame) -> float:
 def _describe(frame: Frame) -> Json:
     picture, pixels = frame_picture(frame), frame.pixels
     first_clipped = int(np.searchsorted(linear_levels(frame.encoding, pixels.itemsize), CLIPPED))
-    at_top = np.atleast_3d(pixels >= first_clipped).any(axis=2).view(np.uint8)
+    at_top = np.asarray(np.atleast_3d(pixels >= first_clipped).any(axis=2), np.uint8)
     # Averaging would hide a glint, so a pixel is marked if any that it covers is clipped.
     marked = cv2.resize(255 * at_top, size_of(picture), interpolation=cv2.INTER_AREA)
     y, x = np.nonzero(marked)

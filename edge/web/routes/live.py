@@ -1,6 +1,6 @@
 """What the line is doing, and the parts that it has judged."""
 
-import math
+import secrets
 import threading
 import time
 from http import HTTPStatus
@@ -9,6 +9,7 @@ from pathlib import Path
 from pydantic import Field
 
 from edge.journal.reader import JournalReader
+from edge.journal.records import PartRecord
 from edge.journal.schema import JournalError
 from edge.settings import Settings
 from edge.web.api import Access, Api, Call
@@ -19,8 +20,6 @@ from edge.web.refusal import Refusal
 from edge.web.trend import trend
 from edge.web.watch import Snapshot, Watch
 from firmware_bridge.registers import Register
-
-DRAW_S = 1.0  # Between new pictures and trends, for all pages together: drawing is the main cost.
 
 
 class PartPath(Settings):
@@ -38,16 +37,14 @@ class LiveRoutes:
         self._history = History(journal_path)
         self._reading, self._drawing = threading.Lock(), threading.Lock()
         self._status: tuple[Snapshot | None, Json] = None, {}
-        self._live: Json = {}
+        self._view: Json = {}
         self._drawn: object = None
-        self._drawn_at = -math.inf
         api.add("GET", "/api/status", Access.VIEW, self._show_status)
         api.add("GET", "/api/live", Access.VIEW, self._show_live)
         api.add("GET", "/api/parts/{id}", Access.VIEW, self._show_part)
 
     def _show_status(self, call: Call) -> Json:
-        status = self._current_status(self._watch.now())
-        return status | {"time": time.time(), "user": call.session and call.who}
+        return self._current_status(self._watch.now()) | _about(call)
 
     def _current_status(self, now: Snapshot) -> Json:
         with self._reading:
@@ -59,10 +56,10 @@ class LiveRoutes:
         # The verdict is the journal's, which also has the parts that were never looked at.
         try:
             self._history.refresh()
-            newest, problem = self._history.parts[:1], None
+            parts, problem = self._history.parts, None
         except JournalError as error:
-            newest, problem = [], str(error)
-        newest = [part for part in newest if part.boot == now.status[Register.BOOT_COUNT]]
+            parts, problem = [], str(error)
+        last = _last_part(parts, now)
         return {
             "state": now.state.word,
             "remedy": now.state.remedy,
@@ -76,28 +73,33 @@ class LiveRoutes:
             "job_version": now.inspector and now.inspector.job.version,
             "lot": now.status[Register.LOT],
             "counts": now.counts,
-            "last_part": describe_part(newest[0]) if newest else None,
+            "last_part": last and describe_part(last),
             "rejects": [describe_part(part, in_full=False) for part in self._history.rejects],
         }
 
     def _show_live(self, call: Call) -> Json:
-        known, now = call.query(Known), self._watch.now()
-        self._current_status(now)
+        """Drawn once for all pages, and sent only to those that lack it."""
+        known = call.query(Known).edition
         with self._drawing:
-            parts = self._history.parts
-            subject = now.inspector, now.latest, parts[:1]
-            if subject != self._drawn and time.monotonic() - self._drawn_at >= DRAW_S:
-                self._drawn, self._drawn_at = subject, time.monotonic()
-                self._live = {"edition": repr(self._drawn_at), "sample": None, "trend": None}
-                if now.inspector and now.job:
-                    self._live["trend"] = trend(parts, now.job, now.inspector.job.limits)
-                if now.inspector and now.latest:
-                    self._live["sample"] = describe_result(now.latest.result) | {
-                        "part_id": now.latest.part_id,
-                        "images": sample_pictures(now.inspector, now.latest),
-                    }
-            is_known = known.edition == self._live["edition"]
-            return {"edition": known.edition} if is_known else self._live
+            now = self._watch.now()
+            status = self._current_status(now)
+            subject = now.inspector, now.latest, self._history.parts[:1]
+            if subject != self._drawn:
+                self._view = self._draw(now)
+                self._drawn = subject
+            view = self._view
+        return status | _about(call) | {"view": None if known == view["edition"] else view}
+
+    def _draw(self, now: Snapshot) -> Json:
+        view: Json = {"edition": secrets.token_hex(8), "sample": None, "trend": None}
+        if now.inspector and now.job:
+            view["trend"] = trend(self._history.parts, now.job, now.inspector.job.limits)
+        if now.inspector and now.latest:
+            view["sample"] = describe_result(now.latest.result) | {
+                "part_id": now.latest.part_id,
+                "images": sample_pictures(now.inspector, now.latest),
+            }
+        return view
 
     def _show_part(self, call: Call) -> Json:
         identity = call.path(PartPath).id
@@ -108,3 +110,15 @@ class LiveRoutes:
         files = {"seen": pictures.seen, "map": pictures.delta_e_map} if pictures else {}
         images = {name: jpeg_url(content) for name, content in files.items() if content}
         return describe_part(part) | {"images": images}
+
+
+def _about(call: Call) -> Json:
+    return {"time": time.time(), "user": call.session and call.who}
+
+
+def _last_part(newest_first: list[PartRecord], now: Snapshot) -> PartRecord | None:
+    """A part whose pictures are still to come waits for them, so that the page shows one part."""
+    for part in newest_first:
+        if not (now.latest and part.job_version and part.id > now.latest.id):
+            return part if part.boot == now.status[Register.BOOT_COUNT] else None
+    return None

@@ -24,7 +24,7 @@ export const areasOf = (kind) => areas.filter((area) => area.kind === kind);
 
 function outline({ kind, name, box }) {
   const [left, top, width, height] = box.map((value, i) => `${(100 * value) / frameSize[i % 2]}%`);
-  return el("div", { className: `area ${kind}`, style: { left, top, width, height } }, el("span", {}, name));
+  return el("div", { className: `area area-${kind}`, style: { left, top, width, height } }, el("span", {}, name));
 }
 
 function showOutlines(...unfinished) {

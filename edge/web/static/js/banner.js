@@ -42,9 +42,9 @@ function verdictOf(part) {
     const advice = `${sentence(part.message || spaced(part.reason))} ${part.remedy}`;
     return [part.verdict === "reject" ? "reject" : "unsure", sign, spaced(part.verdict).toUpperCase(), advice];
   }
-  if (part.colour_near_limit) return ["near", sign, "PASS, NEAR LIMIT", sentence(part.message)];
+  if (part.colour_near_limit) return ["near", sign, "PASS, WARNING", `Near the limit: ${part.message}.`];
   if (part.light_near_limit) {
-    return ["near", sign, "PASS, NEAR LIMIT", "The light is near its limit. Check the lamp and the shielding."];
+    return ["near", sign, "PASS, WARNING", "The light is near its limit. Check the lamp and the shielding."];
   }
   return ["pass", sign, "PASS", `The worst region is at dE ${part.delta_e.toFixed(2)}.`];
 }

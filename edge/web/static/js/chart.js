@@ -18,9 +18,10 @@ function trace(values, height) {
 }
 
 // Each line is { values, colour }. The scale starts at 0, and always shows the limits.
-export function chart(caption, lines, limits, unit = "") {
-  const top = HEADROOM * Math.max(...limits, ...lines.flatMap((line) => line.values));
-  const height = (value) => 100 * (1 - value / top);
+export function chart(caption, lines, limits, unit, ceiling = Infinity) {
+  const highest = Math.max(...limits, ...lines.flatMap((line) => line.values));
+  const top = Math.min(HEADROOM * highest, ceiling);
+  const height = (value) => 100 * Math.max(0, 1 - value / top);
   const drawing = svg("svg", { viewBox: "0 0 100 100", preserveAspectRatio: "none" });
   const labels = limits.map((limit) => {
     drawing.append(svg("path", { d: `M0 ${height(limit)}H100`, stroke: "#ff8c85", "stroke-dasharray": "6 5" }));

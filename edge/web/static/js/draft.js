@@ -23,7 +23,7 @@ function trialSummary(trial) {
   const passing = trial.filter((part) => part.draft.verdict === "pass");
   const freed = passing.filter(isChanged).length;
   const failing = trial.filter((part) => part.before.verdict === "pass" && isChanged(part)).length;
-  const text = `${passing.length} of ${trial.length} would pass. Newly passing: ${freed}. No longer passing: ${failing}.`;
+  const text = `${passing.length} of ${trial.length} recent parts would pass. Newly passing: ${freed}. No longer passing: ${failing}.`;
   return el("p", { className: freed || failing ? "warn" : "" }, text);
 }
 
@@ -32,15 +32,15 @@ export function review(draft, onSaved) {
   const trial = [...draft.trial].sort((a, b) => isChanged(b) - isChanged(a));
   fill($("#draft > div"), [
     el("h2", {}, draft.replaces ? `Draft to replace job ${draft.job}` : `Draft of new job ${draft.job}`),
+    trialSummary(trial),
+    el("div", { className: "trial" }, ...trial.map(triedPart)),
+    el("h2", {}, "What it judges"),
     el(
       "div",
       { className: "columns" },
       el("img", { src: draft.picture, alt: "The regions; what is hatched is not judged" }),
       el("div", { className: "summary" }, ...lines),
     ),
-    el("h2", {}, "Tried on recent parts"),
-    trialSummary(trial),
-    el("div", { className: "trial" }, ...trial.map(triedPart)),
   ]);
   $("#draft-save").textContent = draft.is_in_force ? "Save and go live" : `Save as job ${draft.job}`;
   $("#draft-save").onclick = action(async () => {

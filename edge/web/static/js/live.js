@@ -4,9 +4,9 @@ import { chart } from "./chart.js";
 import { $, el, fill } from "./dom.js";
 import { action } from "./messages.js";
 import { imageFigures, openPart, regionRows } from "./part.js";
-import { poll } from "./poll.js";
 import { SIGNS, spaced, when } from "./words.js";
 
+const DELTA_E_RANGE = 2; // Limits, at the top of the chart: one gross fault must not flatten a drift.
 let edition = "";
 const rejectButtons = new Map();
 
@@ -24,19 +24,21 @@ function charts({ regions, shift, max_shift, level, level_range }) {
     el("span", { className: "key" }, el("i", { style: { background: region.swatch } }), region.name),
   );
   const lines = regions.map((region) => ({ values: region.delta_e, colour: region.swatch }));
+  const limits = [...new Set(regions.map((region) => region.limit))];
   // The upper limit is far off, and would flatten the line.
   const levelLimits = Math.max(...percent) > most / 2 ? [least, most] : [least];
   return [
-    chart(["dE", ...keys], lines, [...new Set(regions.map((region) => region.limit))]),
+    chart(["dE", ...keys], lines, limits, "", DELTA_E_RANGE * Math.max(...limits)),
     chart([`Light's colour shift: ${latest(shift, "°")}`], [{ values: shift, colour: "#fff" }], [max_shift], "°"),
     chart([`Light's level: ${latest(percent, "%")}`], [{ values: percent, colour: "#fff" }], levelLimits, "%"),
   ];
 }
 
-function showLive(live) {
-  if (live.edition === edition) return;
-  const { sample, trend } = live;
-  edition = live.edition;
+export const livePath = () => `live?edition=${edition}`;
+
+export function showLive(view) {
+  const { sample, trend } = view;
+  edition = view.edition;
   showSample(sample);
   $("#trend-span").textContent = trend?.parts ? `${trend.parts} parts since ${when(trend.since)}` : "";
   fill($("#charts"), trend?.parts ? charts(trend) : [], "No parts of this job yet.");
@@ -67,5 +69,3 @@ export function showRejects(rejects) {
     list.insertBefore(rejectButtons.get(part.id), list.children[index] ?? null);
   });
 }
-
-poll(() => !$("#live").hidden && `live?edition=${edition}`, showLive);

@@ -5,7 +5,7 @@ import { enterCheck } from "./check.js";
 import { $ } from "./dom.js";
 import { UNAUTHORIZED } from "./http.js";
 import { enterJobs } from "./jobs.js";
-import { showRejects } from "./live.js";
+import { livePath, showLive, showRejects } from "./live.js";
 import { tellError } from "./messages.js";
 import { poll } from "./poll.js";
 import { enterReport } from "./report.js";
@@ -31,6 +31,7 @@ function onStatus(status) {
   showStatus(status);
   showRejects(status.rejects);
   showUser(status.user);
+  if (status.view) showLive(status.view);
 }
 
 function onError(error) {
@@ -44,4 +45,4 @@ function onError(error) {
 addEventListener("hashchange", showView);
 addEventListener("load", () => scrollTo(0, 0)); // The browser has scrolled to the view's id.
 showView();
-poll(() => "status", onStatus, onError);
+poll(() => ($("#live").hidden ? "status" : livePath()), onStatus, onError);

@@ -4,7 +4,7 @@ import { $, el, fill, quiet } from "./dom.js";
 import { call } from "./session.js";
 import { SIGNS, sentence, spaced, when } from "./words.js";
 
-const CAPTIONS = { seen: "As seen", corrected: "Corrected for the light", map: "dE map" };
+const CAPTIONS = { seen: "As seen", corrected: "Corrected", map: "dE map" };
 
 export function imageFigures(images) {
   return Object.entries(images).map(([name, src]) =>
