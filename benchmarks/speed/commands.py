@@ -16,7 +16,7 @@ from benchmarks.speed.station import write_station
 from benchmarks.speed.table import heading, line
 from edge.journal.writer import JournalWriter
 from firmware_bridge.virtual_line import VirtualLine
-from tests.simulated_line import STRAYS, Line
+from tests.simulated_line import LEFT_PATCH, STRAYS, Line
 
 COLUMNS = ("Command", "N counts", "Small", "Ten times the usual")
 # What N counts, and its small and its large value.
@@ -66,15 +66,17 @@ def box(folder: Path) -> Iterator[str]:
 
 def trainer(folder: Path) -> Iterator[str]:
     simulate(folder / "distinct", DISTINCT_FRAMES)
+    cards = write_frames(folder / "cards", [Line(SEED, patches=(LEFT_PATCH,)).shoot()], ".jpg")
+    card = ",".join(map(str, LEFT_PATCH))
     for count in DATASET[1:]:
         link_dataset(folder / str(count), folder / "distinct", count)
-        link_frames(folder / f"cards{count}", sorted(folder.glob("distinct/*.png"))[:1], count)
+        link_frames(folder / f"cards{count}", cards, count)
     simulate(folder / "first", DATASET[1], seed=1)
     cost_of("inkwatch-train fit first --method oselm --preset lean --out first.onnx", folder)
     yield heading(*COLUMNS)
     for command, sizes in {
         "simulate --designs N --frames 1 --out simulatedN": ("designs", 1, 1000),
-        "label cardsN --card 0,0,8,8": DATASET,
+        f"label cardsN --card {card}": DATASET,
         "fit N --preset lean --out model.onnx": DATASET,
         "update first.onnx N --out updated.onnx": DATASET,
         "evaluate N --preset lean --evaluations 100": DATASET,

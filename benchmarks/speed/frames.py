@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from edge.arrays import Size
-from edge.frames.frame import Frame, Layout
+from edge.frames.frame import Frame
 
 FIVE_MEGAPIXELS = (2448, 2048)
 NOISE = 0.006  # Of full scale: 1.5 codes of 255. It decides how long a PNG takes to decode.
@@ -27,9 +27,3 @@ def noisy(frame: Frame) -> Frame:
 
 def deepened(frame: Frame) -> Frame:
     return replace(frame, pixels=frame.pixels * np.uint16(257))
-
-
-def mosaic(frame: Frame) -> Frame:
-    sites = frame.pixels[..., 1].copy()
-    sites[::2, ::2], sites[1::2, 1::2] = frame.pixels[::2, ::2, 2], frame.pixels[1::2, 1::2, 0]
-    return Frame(sites, frame.encoding, Layout.RGGB)

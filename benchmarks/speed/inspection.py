@@ -8,13 +8,14 @@ from statistics import median
 
 import numpy as np
 
-from benchmarks.speed.frames import FIVE_MEGAPIXELS, deepened, enlarged, mosaic, noisy
+from benchmarks.speed.frames import FIVE_MEGAPIXELS, deepened, enlarged, noisy
 from benchmarks.speed.peer import peer
 from benchmarks.speed.stages import time_stages
 from benchmarks.speed.table import Row, Target, heading, line, ratio
 from benchmarks.speed.timing import Contender, take_turns, timed
 from edge.arrays import Size
-from edge.frames.frame import Frame
+from edge.cameras.pixel_formats import mosaic
+from edge.frames.frame import Frame, Layout
 from edge.jobs.inspector import Inspector
 from edge.light.model import LightModel
 from edge.teaching.teach import Lesson, teach
@@ -74,8 +75,8 @@ def against_white_balance(folder: Path) -> Iterator[Row]:
 def other_formats(folder: Path) -> Iterator[Row]:
     formats = {
         "16-bit": deepened,
-        "8-bit Bayer": mosaic,
-        "16-bit Bayer": lambda frame: deepened(mosaic(frame)),
+        "8-bit Bayer": lambda frame: mosaic(frame, Layout.RGGB),
+        "16-bit Bayer": lambda frame: deepened(mosaic(frame, Layout.RGGB)),
     }
     contenders = {name: taught(LABEL).contender(convert) for name, convert in formats.items()}
     times = take_turns({**contenders, "usual": taught(LABEL).contender()}, 15, BURST)

@@ -52,6 +52,16 @@ def unpack(data: Array, size: Size, kind: PixelFormat, encoding: Encoding) -> Fr
     return Frame(pixels, encoding, kind.layout)
 
 
+def mosaic(frame: Frame, layout: Layout) -> Frame:
+    """A BGR frame as a sensor with this layout would have given it."""
+    if layout is Layout.BGR:
+        return frame
+    sites = np.empty_like(frame.pixels[..., 0])
+    for (y, x), colour in zip(np.ndindex(2, 2), layout.value, strict=True):
+        sites[y::2, x::2] = frame.pixels[y::2, x::2, "bgr".index(colour)]
+    return Frame(sites, frame.encoding, layout)
+
+
 def developed(frame: Frame) -> Frame:
     """A mosaic as a colour picture of its own size, which reduces the same but for rounding.
 

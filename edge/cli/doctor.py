@@ -1,11 +1,12 @@
 """`inkwatch doctor`."""
 
+import os
 from dataclasses import asdict
 from pathlib import Path
 
 import click
 
-from edge.cli.conventions import EXIT_WRONG_CALL, PATH, json_option, print_json
+from edge.cli.conventions import EXIT_WRONG_CALL, ONE_THREAD, PATH, json_option, print_json
 
 
 @click.command()
@@ -13,6 +14,7 @@ from edge.cli.conventions import EXIT_WRONG_CALL, PATH, json_option, print_json
 @json_option
 def doctor(config: Path, as_json: bool) -> None:
     """Check a station, and say how to mend it. Stop the service first, and put a part in view."""
+    os.environ.update(ONE_THREAD)  # As in the service, whose speed is to be measured.
     # The service needs termios, and the other commands must work where there is none.
     from edge.service.checkup import Health, check_station
 

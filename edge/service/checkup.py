@@ -10,10 +10,12 @@ from enum import StrEnum
 from pathlib import Path
 
 import cv2
+import numpy as np
 
+from edge.cameras.pixel_formats import mosaic
 from edge.cameras.snapshots import peak_level, snapshots
 from edge.errors import InkwatchError
-from edge.frames.frame import Frame, describe_size
+from edge.frames.frame import Frame, Layout, describe_size
 from edge.journal.reader import JournalReader
 from edge.service.jobs import TaughtJob
 from edge.service.loop import open_server
@@ -23,7 +25,7 @@ from edge.service.station import Station, read_station
 MIN_PEAK = 0.35  # Of full scale. Below it, a dark ink has only a few of 255 levels.
 MAX_PEAK = 0.98  # From here the paper clips as soon as the lamp brightens.
 SPEED_MARGIN = 2  # Times the usual time, for a box that is hot or also drawing pictures.
-TIMED_RUNS = 9
+TIMED_RUNS = 25
 SPARE_MB = 100  # Beside the journal, for jobs and state.
 
 
@@ -155,9 +157,10 @@ class _Checkup:
     def speed(self) -> Finding:
         if self._job is None:
             return Health.SKIPPED, "it needs a job"
-        station, inspection_ms = self._station, _inspection_ms(self._job)
+        station, inspection_ms = self._station, _inspection_ms(self._job, self._frame)
         part_ms = self._grab_ms + inspection_ms
-        found = f"a frame and its inspection take {part_ms:.0f} ms, the latter {inspection_ms:.1f}"
+        size = describe_size(self._job.job.standard.frame_size)
+        found = f"one core inspects {size} in {inspection_ms:.1f} ms, {part_ms:.0f} with the camera"
         window_ms = station.plc.max_exposure_delay_ms if station.mode == "camera" else 0
         if (needed_ms := window_ms + SPEED_MARGIN * part_ms) > station.plc.max_result_delay_ms:
             remedy = f"plc.max_result_delay_ms must be {needed_ms:.0f} or more, or frames smaller"
@@ -169,11 +172,12 @@ class _Checkup:
         return Health.OK, f"{found}; allow {rate:.1f} parts a second"
 
 
-def _inspection_ms(job: TaughtJob) -> float:
-    """Timed on the golden, because the inspection of an empty belt ends early."""
+def _inspection_ms(job: TaughtJob, sample: Frame | None) -> float:
+    """Timed on the golden in the camera's format: the inspection of an empty belt ends early."""
     standard = job.job.standard
-    small = Frame.from_linear(standard.golden, job.encoding).pixels
-    frame = Frame(cv2.resize(small, standard.frame_size), job.encoding)
+    depth, layout = (sample.pixels.dtype.type, sample.layout) if sample else (np.uint8, Layout.BGR)
+    small = Frame.from_linear(standard.golden, job.encoding, depth).pixels
+    frame = mosaic(Frame(cv2.resize(small, standard.frame_size), job.encoding), layout)
     times = []
     for _ in range(TIMED_RUNS):
         started = time.monotonic()

@@ -11,13 +11,14 @@ import numpy as np
 from edge.arrays import Array
 from edge.frames.frame import Encoding, Frame, Layout, bin_mosaic, encode, linear_levels, shrink
 from edge.inspection.measure import Measurement
-from edge.inspection.pictures import PICTURE_SIZE
 from edge.inspection.result import Result
+from edge.inspection.standard import WORKING_SIZE
 from edge.journal.records import Pictures
 from edge.service.jobs import Job
 from firmware_bridge.parts import Outcome, Trigger
 
-JPEG_QUALITY = 85  # Shows a streak or a tint clearly, in about 50 kB.
+JPEG_QUALITY = 85  # Shows a streak or a tint clearly, in under 50 kB.
+SEEN_SIZE = 2 * WORKING_SIZE  # Pixels along the long side; the smallest fault has nine.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,13 +48,14 @@ class Inspection:
         return self.pictures_later()()
 
     def pictures_later(self) -> Callable[[], Pictures]:
-        """Shrinks the frame at once, so that no whole frame waits in memory for the drawing."""
-        return partial(_draw, _for_screen(self.frame), self.job, self.result, self.measurement)
+        """Encodes the frame at once, so that no frame waits in memory for the map."""
+        seen = _jpeg(_for_screen(self.frame))
+        return partial(_draw, seen, self.job, self.result, self.measurement)
 
 
 def _for_screen(frame: Frame) -> Array:
     pixels = frame.pixels if frame.layout is Layout.BGR else bin_mosaic(frame)
-    return cv2.LUT(shrink(pixels, PICTURE_SIZE), _screen_codes(frame.encoding, pixels.itemsize))
+    return cv2.LUT(shrink(pixels, SEEN_SIZE), _screen_codes(frame.encoding, pixels.itemsize))
 
 
 @cache
@@ -61,10 +63,8 @@ def _screen_codes(encoding: Encoding, depth_bytes: int) -> Array:
     return encode(linear_levels(encoding, depth_bytes), Encoding.SRGB, np.uint8)
 
 
-def _draw(seen: Array, job: Job, result: Result, measurement: Measurement | None) -> Pictures:
-    if measurement is None:
-        return Pictures(_jpeg(seen), None)
-    return Pictures(_jpeg(seen), _jpeg(job.draw_map(result, measurement)))
+def _draw(seen: bytes, job: Job, result: Result, measurement: Measurement | None) -> Pictures:
+    return Pictures(seen, _jpeg(job.draw_map(result, measurement)) if measurement else None)
 
 
 def _jpeg(picture: Array) -> bytes:

@@ -18,7 +18,7 @@ from firmware_bridge.codes import Fault
 from firmware_bridge.parts import Trigger
 
 SYNC_S = 0.5  # A power cut may cost one second, and the sync itself needs the other half.
-WAITING_PICTURES = 2  # Each holds a shrunk frame and its measurement, 5 MB in all.
+WAITING_PICTURES = 2  # Each holds its measurement, of 3 MB.
 # A line that makes nothing but rejects must not wear out the card, or take a core to draw them.
 PICTURE_BURST = 20
 PICTURE_EVERY_S = 5.0

@@ -52,7 +52,7 @@ class Worker(ABC):
         self._place = place
         self._device = device
         self._part_s = max(place.station.plc.deadlines.result, MIN_STALL_S)
-        self._is_connected = False
+        self._is_connected = self._has_new_job = False
         self._checked_at = time.monotonic()
 
     def connect(self) -> None:
@@ -69,6 +69,7 @@ class Worker(ABC):
             while not stop.is_set():
                 match self._place.shared.wait_for_task(self._idle_s()):
                     case Trigger() as trigger:
+                        self._make_room()
                         with self.pulse.allowing(self._part_s), self._guarding(trigger):
                             self._handle(trigger)
                     case JobChange() as change:
@@ -83,8 +84,14 @@ class Worker(ABC):
     def _idle_s(self) -> float:
         return IDLE_S
 
-    def _change_job(self, change: JobChange) -> None:
-        self._place.jobs.change(change)
+    def _change_job(self, change: JobChange) -> bool:
+        self._has_new_job |= (is_changed := self._place.jobs.change(change))
+        return is_changed
+
+    def _make_room(self) -> None:
+        """With no page to show it, the last frame need not stay in memory beside the next."""
+        if self._place.station.web is None:
+            self.latest = self.sighting = None
 
     def _idle(self) -> None:
         with self.pulse.allowing(SLOW_TASK_S):
@@ -151,9 +158,9 @@ class Worker(ABC):
         if inspection is None:
             return
         if self._finish(inspection.trigger, Finding.of(inspection.result, inspection.job.version)):
-            is_new_job = self.latest is None or self.latest.job is not inspection.job
             self.latest = inspection
-            if is_new_job:  # Only now has the job before it been let go.
+            if self._has_new_job:  # Only now has the job before it been let go.
+                self._has_new_job = False
                 release_free_memory()
             if inspection.result.reason:
                 self._place.album.offer(inspection)

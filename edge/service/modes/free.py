@@ -34,9 +34,10 @@ class FreeRunning(Worker):
     def _idle_s(self) -> float:
         return 0 if self._is_running and self._is_connected else IDLE_S
 
-    def _change_job(self, change: JobChange) -> None:
-        if self._place.jobs.change(change):
+    def _change_job(self, change: JobChange) -> bool:
+        if is_changed := super()._change_job(change):
             self._job_since = self._heard_at = time.monotonic()
+        return is_changed
 
     def _idle(self) -> None:
         super()._idle()

@@ -3,9 +3,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from edge.cameras.pixel_formats import PIXEL_FORMATS, developed, unpack
+from edge.cameras.pixel_formats import PIXEL_FORMATS, developed, mosaic, unpack
 from edge.frames.files import read_frame, write_image
-from edge.frames.frame import Encoding, FrameError, reduce
+from edge.frames.frame import Encoding, Frame, FrameError, Layout, reduce
 
 # Row and column of red in the top left cell, from GenICam's Pixel Format Naming Convention.
 RED_SITES = {"RG": (0, 0), "GR": (0, 1), "GB": (1, 0), "BG": (1, 1)}
@@ -57,3 +57,11 @@ def test_a_saved_mosaic_measures_as_the_live_one_does(tmp_path_factory, name, sc
     codes = (reduce(saved, 24) - reduce(live, 24)) * np.iinfo(live.pixels.dtype).max
     # The two greens are averaged before the halving or after it, which rounds differently.
     assert (np.abs(codes).round().max(axis=(0, 1)) <= (0, 1, 0)).all()
+
+
+@pytest.mark.parametrize("layout", Layout)
+def test_a_mosaic_made_of_a_flat_colour_develops_to_it(layout):
+    flat = Frame(np.full((32, 32, 3), (10, 100, 200), np.uint8))
+    made = mosaic(flat, layout)
+    assert made.layout is layout
+    assert (developed(made).pixels == flat.pixels).all()
