@@ -15,11 +15,11 @@ BUSY_S = 20
 QUIET_S = 5
 
 
-def replies_while_busy(wire: Wire) -> tuple[list[float], int]:
+def replies_while_busy(wire: Wire, seconds: float = BUSY_S) -> tuple[list[float], int]:
     """Two parts are always open, so that the inspection never rests."""
     times: list[float] = []
     part_id = ack_id = 0
-    end = time.monotonic() + BUSY_S
+    end = time.monotonic() + seconds
     while time.monotonic() < end:
         part_id = min(part_id + 1, ack_id + 2)
         assert wire.ask(write(0, [part_id, ack_id]))

@@ -14,13 +14,14 @@ import numpy as np
 
 from benchmarks.line.replies import idle_share, replies_while_busy
 from benchmarks.line.rig import START_S, Rig
-from benchmarks.line.wire import Wire
-from benchmarks.speed.frames import FIVE_MEGAPIXELS
+from benchmarks.line.wire import Wire, write
+from benchmarks.speed.frames import FIVE_MEGAPIXELS, noisy
 from benchmarks.speed.inspection import BURST, LABEL, taught
 from benchmarks.speed.station import write_station
 from benchmarks.speed.table import Row, Target, duration
 from benchmarks.speed.timing import Contender, take_turns, timed
 from edge.cameras.camera import Exposure
+from edge.frames.files import list_images, read_frame, write_image
 from edge.frames.frame import Encoding, Frame
 from edge.service.loop import serve
 from edge.service.modes.plc import PlcTriggered
@@ -32,6 +33,7 @@ from firmware_bridge.registers import Register
 
 POLL_S = 0.0005  # The looks share the core, and count against the service.
 STARTS = 5
+BUSY_S = 10
 
 
 class InstantCamera:
@@ -74,17 +76,32 @@ def costs(folder: Path) -> Iterator[Row]:
                 rig.start()
                 starts.append(time.perf_counter() - started)
             idle = 100 * idle_share(rig, wire)
-            replies, parts = replies_while_busy(wire)
-            peak_mb = rig.peak_mb()
+            replies, parts = replies_while_busy(wire, BUSY_S)
+            memory = [_memory(rig, parts, "BMP")]
+            rig.kill()
+            _compress(rig.frames)
+            rig.start()
+            wire.ask(write(0, [0, 0]))
+            memory.append(_memory(rig, replies_while_busy(wire, BUSY_S)[1], "PNG"))
         finally:
             rig.kill()
     yield Row("Service: ready", f"median of {STARTS}", median(starts), "s", Target("at most", 1.5))
     yield Row("Service: idle", "20 requests a second", idle, "% of a core", Target("under", 2))
-    busy = f"{parts} files of 5 MP, 5 in 13 rejected"
-    yield Row("Service: most resident", busy, peak_mb, "MB", Target("under", 200))
     usual, slow = np.percentile(replies, [50, 99])
-    measured = f"{len(replies)} meanwhile, median {duration(usual)}"
+    measured = f"{len(replies)} while inspecting, median {duration(usual)}"
     yield Row("Service: replies' 99th percentile", measured, 1000 * slow, "ms", Target("under", 10))
+    yield from memory
+
+
+def _memory(rig: Rig, parts: int, kind: str) -> Row:
+    work = f"Service: most resident, on {kind} files of 5 MP"
+    return Row(work, f"{parts} parts, 5 in 13 rejected", rig.peak_mb(), "MB", Target("under", 200))
+
+
+def _compress(frames: Path) -> None:
+    for file in list_images(frames):
+        write_image(file.with_suffix(".png"), noisy(read_frame(file)).pixels)
+        file.unlink()
 
 
 @contextmanager

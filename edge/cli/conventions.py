@@ -9,11 +9,13 @@ from typing import Any
 import click
 
 from edge.errors import InkwatchError
+from firmware_bridge.codes import Verdict
 
 EXIT_NOT_PASSED = 1
 EXIT_WRONG_CALL = 2
 # Environment for numpy and OpenCV, which read it when they are imported.
 ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OPENCV_FOR_THREADS_NUM": "1"}
+_COLOURS = {Verdict.PASS: "green", Verdict.REJECT: "red", Verdict.NOT_INSPECTED: "yellow"}
 
 PATH = click.Path(path_type=Path, readable=False)
 linear_option = click.option("--linear", is_flag=True, help="Pixels are linear, not sRGB-encoded.")
@@ -47,6 +49,10 @@ class Commands(click.Group):
 
 def print_error(error: InkwatchError) -> None:
     click.echo(f"Error: {error}", err=True)
+
+
+def styled_verdict(verdict: Verdict, width: int = 0) -> str:
+    return click.style(verdict.replace("_", " ").ljust(width), fg=_COLOURS[verdict], bold=True)
 
 
 def print_json(record: Mapping[str, object]) -> None:

@@ -9,8 +9,7 @@ from pathlib import Path
 import click
 import numpy as np
 
-from edge.cli.conventions import EXIT_NOT_PASSED, PATH
-from edge.cli.inspect import styled_verdict
+from edge.cli.conventions import EXIT_NOT_PASSED, PATH, styled_verdict
 from edge.demo.parts import GOLDEN, PARTS, photograph
 from edge.demo.picture import demo_picture
 from edge.errors import InkwatchError

@@ -5,7 +5,14 @@ from pathlib import Path
 
 import click
 
-from edge.cli.conventions import EXIT_NOT_PASSED, PATH, image_names, json_option, print_json
+from edge.cli.conventions import (
+    EXIT_NOT_PASSED,
+    PATH,
+    image_names,
+    json_option,
+    print_json,
+    styled_verdict,
+)
 from edge.cli.outputs import distinct_stems, refuse_overwriting
 from edge.frames.files import read_frame, write_image
 from edge.frames.frame import FrameError
@@ -14,7 +21,6 @@ from edge.inspection.result import Result
 from edge.jobs.inspector import Inspector
 from firmware_bridge.codes import Reason, Verdict
 
-_COLOURS = {Verdict.PASS: "green", Verdict.REJECT: "red", Verdict.NOT_INSPECTED: "yellow"}
 _PICTURES = ("corrected", "delta-e")
 
 
@@ -55,10 +61,6 @@ def inspect(job: Path, images: tuple[str, ...], out: Path | None, as_json: bool)
         click.echo("{} passed, {} rejected, {} not inspected".format(*(counts[v] for v in Verdict)))
     if counts[Verdict.PASS] < len(names):
         raise SystemExit(EXIT_NOT_PASSED)
-
-
-def styled_verdict(verdict: Verdict, width: int = 0) -> str:
-    return click.style(verdict.replace("_", " ").ljust(width), fg=_COLOURS[verdict], bold=True)
 
 
 def _report(name: str, result: Result, with_regions: bool) -> str:

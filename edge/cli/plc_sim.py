@@ -12,8 +12,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from edge.cli.conventions import EXIT_NOT_PASSED, json_option, print_json
-from edge.cli.inspect import styled_verdict
+from edge.cli.conventions import EXIT_NOT_PASSED, json_option, print_json, styled_verdict
 from edge.errors import InkwatchError
 from firmware_bridge.codes import Verdict
 from firmware_bridge.errors import LinkError

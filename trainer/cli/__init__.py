@@ -4,11 +4,12 @@ import sys
 
 from edge.cli.conventions import EXIT_WRONG_CALL, print_error
 from edge.errors import InkwatchError
+from trainer.cli.commands import commands
 
 
 def main() -> None:
     try:
-        from trainer.cli.commands import commands
+        commands()
     except ModuleNotFoundError as error:
         print_error(
             InkwatchError(
@@ -17,4 +18,3 @@ def main() -> None:
             )
         )
         sys.exit(EXIT_WRONG_CALL)
-    commands()

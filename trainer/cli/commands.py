@@ -3,17 +3,14 @@
 import click
 
 from edge.cli.conventions import Commands
-from trainer.cli.evaluate import evaluate
-from trainer.cli.fit import fit
-from trainer.cli.label import label
-from trainer.cli.simulate import simulate
-from trainer.cli.studies import compare, sweep
-from trainer.cli.update import update
+
+_MODULES = {name: name for name in ("label", "fit", "update", "evaluate", "simulate")}
+_MODULES |= {"compare": "studies", "sweep": "studies"}
 
 
 @click.group(
     cls=Commands,
-    commands=[label, fit, update, evaluate, compare, sweep, simulate],
+    lazy={name: f"trainer.cli.{module}:{name}" for name, module in _MODULES.items()},
     context_settings={"show_default": True},
 )
 @click.version_option(package_name="inkwatch")

@@ -9,6 +9,7 @@ import click
 from edge.cli.conventions import PATH, linear_option
 from edge.errors import InkwatchError
 from edge.frames.frame import Encoding
+from trainer.cli.seed import seed_option
 from trainer.data.dataset import Dataset, load_dataset
 from trainer.learners.hidden import Node
 from trainer.learners.relm import Fitness, Space
@@ -59,9 +60,6 @@ model_out_option = click.option(
     metavar="M.onnx",
     callback=_model_name,
     help="The model to write.",
-)
-seed_option = click.option(
-    "--seed", type=click.IntRange(0, 2**32 - 1), default=0, help="The same seed, the same result."
 )
 method_option = click.option(
     "--method", type=click.Choice(list(METHODS)), default=DEFAULT_METHOD, help="The learner."

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from edge.cli.conventions import PATH
-from trainer.cli.options import seed_option
+from trainer.cli.seed import seed_option
 from trainer.simulator.dataset import SCENES, write_dataset
 
 
