@@ -17,7 +17,7 @@ from benchmarks.line.wire import Wire
 from firmware_bridge.codes import Reason
 
 FRAME_SIZE = (122, 102)  # Small, so that the handshake and the journal get most of the time.
-MAX_GROWTH = 0.05
+MAX_DRIFT = 0.05
 KILLING_SHARE = 0.4  # Of the run. The rest is one process, so that a leak has time to show.
 MEMORY_SAMPLES = 100
 READY, FAULT = 1, 3
@@ -138,7 +138,7 @@ def main() -> None:
     early, late = report.memory_mb
     print(f"resident: {early:.1f} MB half way, {late:.1f} MB at the end ({late / early - 1:+.1%})")
     print(f"took {time.monotonic() - started:.0f} s")
-    sys.exit(any(report.wrongs.values()) or late > early * (1 + MAX_GROWTH))
+    sys.exit(any(report.wrongs.values()) or abs(late / early - 1) > MAX_DRIFT)
 
 
 if __name__ == "__main__":

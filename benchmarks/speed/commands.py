@@ -81,7 +81,7 @@ def trainer(folder: Path) -> Iterator[str]:
         "update first.onnx N --out updated.onnx": DATASET,
         "evaluate N --preset lean --evaluations 100": DATASET,
         f"compare N --method roa-relm {ONE_RUN} --out comparedN": DATASET,
-        f"sweep N --first 20,40 --second 1,10 {ONE_RUN} --out sweptN": DATASET,
+        f"sweep N --over c-by-nodes --first 1,10 --second 50 {ONE_RUN} --out sweptN": DATASET,
     }.items():
         yield _row(f"inkwatch-train {command}", sizes, folder)
 
