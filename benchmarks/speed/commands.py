@@ -42,10 +42,14 @@ def box(folder: Path) -> Iterator[str]:
         with closing(JournalWriter(folder / f"{count}.sqlite", 10**9)) as journal:
             journal.add([part(number) for number in range(count)])
     yield heading(*COLUMNS)
-    for command in ("--version", "demo"):
-        yield line(f"`inkwatch {command}`", "", str(cost_of(f"inkwatch {command}", folder)), "")
     with closing(Wire()) as wire:
         write_station(folder, case.inspector.job, wire.port)
+        for command in (
+            "inkwatch --version",
+            "inkwatch demo",
+            "inkwatch user --config station.toml",
+        ):
+            yield line(f"`{command}`", "", str(cost_of(command, folder)), "")
         for command, sizes in {
             "calibrate chartsN --out calibration.json": PICTURES,
             "teach framesN --out jobN": GOLDENS,
