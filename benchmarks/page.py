@@ -34,7 +34,7 @@ FRAME_SIZE = (2448, 2048)
 PARTS_PER_S = 5
 SCAN_S = 0.002  # Between polls; faster than any PLC, so that a result is timed closely.
 MISSED_S = 0.2  # The default of plc.max_reply_delay_ms.
-SECONDS = 120
+SECONDS = 80
 LIVE_PAGES = 4
 REPEATS = 5
 SHIFT_QUERY = {"since": stamp(SHIFT.since, UTC), "until": stamp(SHIFT.until, UTC)}
@@ -75,6 +75,7 @@ def client(url: str) -> httpx.Client:
 
 def load(url: str, parent: Connection) -> None:
     """The requests that pages make. The browsers themselves would be on other machines."""
+    os.nice(19)
     done: Counter[str] = Counter()
 
     def watch() -> None:
@@ -131,9 +132,10 @@ def compare(rig: PageRig, url: str) -> None:
     time.sleep(5)
     results: dict[bool, list[float]] = {False: [], True: []}
     replies: dict[bool, list[float]] = {False: [], True: []}
+    processor_s = {False: 0.0, True: 0.0}
     rng = np.random.default_rng(0)
     for second in range(SECONDS):
-        is_loaded = second % 2 == 1
+        is_loaded, before = second % 2 == 1, rig.cpu_s()
         os.killpg(group, signal.SIGCONT if is_loaded else signal.SIGSTOP)
         for _ in range(PARTS_PER_S):
             # Not in step with the page's own period.
@@ -142,6 +144,7 @@ def compare(rig: PageRig, url: str) -> None:
             results[is_loaded].append(seconds)
             replies[is_loaded] += reply_times
             time.sleep(max(0, due - time.monotonic()))
+        processor_s[is_loaded] += rig.cpu_s() - before
     ours.send(None)
     print("the load:", ours.recv())
     for is_loaded, name in ((False, "page frozen"), (True, "page loaded")):
@@ -149,7 +152,8 @@ def compare(rig: PageRig, url: str) -> None:
         print(
             f"{name}: trigger to result median {np.median(times):.1f}, mean {times.mean():.1f},"
             f" 95th {np.percentile(times, 95):.1f} ms; {np.sum(polls > MISSED_S)} of {len(polls)}"
-            f" polls missed, the slowest {1000 * polls.max():.0f} ms"
+            f" polls missed, the slowest {1000 * polls.max():.0f} ms;"
+            f" {1000 * processor_s[is_loaded] / len(times):.1f} ms of processor for a part"
         )
     for average in (np.median, np.mean):
         rise = average(results[True]) / average(results[False]) - 1

@@ -1,6 +1,7 @@
 """Teaching and reports take seconds, so they run in a process that yields to everything else."""
 
 import os
+import sys
 import threading
 from collections.abc import Callable
 from http import HTTPStatus
@@ -30,5 +31,7 @@ def labour(task: Callable[[], T]) -> T:
 
 
 def _meekly(task: Callable[[], T]) -> T:
-    os.nice(19)  # Past the lowest priority it has no effect.
+    if sys.platform == "linux":
+        # Unlike a nice one, an idle task gives up its core the moment that a part needs it.
+        os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
     return task()

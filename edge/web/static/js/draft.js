@@ -28,10 +28,13 @@ function trialSummary(trial) {
 }
 
 export function review(draft, onSaved) {
-  const lines = draft.summary.map((line) => el("p", { className: line.includes("CANNOT") ? "warn" : "" }, line));
+  const lines = draft.summary.map((line) => el("p", {}, line));
+  // Repeated at the top, where nobody has to scroll for them.
+  const blindSpots = draft.summary.filter((line) => line.includes("CANNOT"));
   const trial = [...draft.trial].sort((a, b) => isChanged(b) - isChanged(a));
   fill($("#draft > div"), [
     el("h2", {}, draft.replaces ? `Draft to replace job ${draft.job}` : `Draft of new job ${draft.job}`),
+    ...blindSpots.map((line) => el("p", { className: "warn" }, `It ${line.trim()}.`)),
     trialSummary(trial),
     el("div", { className: "trial" }, ...trial.map(triedPart)),
     el("h2", {}, "What it judges"),
