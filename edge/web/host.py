@@ -110,6 +110,8 @@ def _page_process() -> Iterator[Connection]:
         try:
             with suppress(OSError):
                 os.setpriority(os.PRIO_PGRP, process.pid, NICENESS)
+                if sys.platform == "linux":  # A request that wakes it must not interrupt a part.
+                    os.sched_setscheduler(process.pid, os.SCHED_BATCH, os.sched_param(0))
             yield ours
         finally:
             # Its worker goes with it. Whatever they write is replaced atomically.

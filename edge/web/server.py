@@ -2,6 +2,7 @@
 
 import logging
 import os
+import signal
 import socket
 import sys
 import threading
@@ -62,8 +63,8 @@ def _follow(link: Link, watch: Watch) -> None:
                 watch.refresh()
     except Exception:
         log.exception("the service cannot be followed")
-    # At once, so that the port is free for the next start.
-    os._exit(1)
+    # At once, so that the port is free for the next start, and with the worker.
+    os.killpg(os.getpid(), signal.SIGKILL)
 
 
 if __name__ == "__main__":
