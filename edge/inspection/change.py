@@ -5,10 +5,16 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from edge.arrays import Array, Linear
+from edge.arrays import Array, Linear, Size
+from edge.inspection.align import View
+from edge.inspection.geometry import positions
 from edge.inspection.lighting import Light
+from edge.inspection.shading import shading_terms
 from edge.inspection.standard import Standard
 from edge.light.residue import under_light, unmixing
+
+_GRID = (48, 48)  # The gains are smooth, so they are computed here and interpolated.
+_GRID_TERMS = shading_terms(positions(np.arange(np.prod(_GRID)), _GRID), _GRID).astype(np.float32)
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,15 +33,19 @@ class Change:
         return cv2.transform(sensed, self.unmixing)
 
 
-def change_from_golden(
-    standard: Standard, seen: Linear, light: Light, gains: Linear
-) -> tuple[Change, Linear]:
-    """The change, and how a good part would have looked in this light."""
+def gains_picture(light: Light, size: Size) -> Linear:
+    return cv2.resize(light.gains_at(_GRID_TERMS).reshape(*_GRID, 3), size)
+
+
+def change_from_golden(standard: Standard, view: View, light: Light) -> tuple[Change, Linear]:
+    """The change, 0 where nothing is visible, and how a good part would have looked."""
+    gains = gains_picture(light, standard.size)
     # The forecast clips as the camera does, so a channel at either end is judged on the others.
     expected = under_light(standard.golden, standard.residue, gains, light.stray)
-    change = seen - np.clip(expected, 0, 1, out=expected)
+    change = view.image - np.clip(expected, 0, 1, out=expected)
     change /= gains
     # How bright a clipped channel of the golden really is, nobody knows: brighter is no fault.
     values = change.reshape(-1)
     values[standard.clipped] = np.minimum(values[standard.clipped], 0)
+    change.reshape(-1, 3)[np.flatnonzero(~view.visible)] = 0
     return Change(change, unmixing(standard.crosstalk, light.gains, light.stray)), expected

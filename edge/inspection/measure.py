@@ -2,18 +2,16 @@
 
 from dataclasses import dataclass
 
-import cv2
 import numpy as np
 
 from edge.arrays import Array, Linear, Mask
 from edge.frames.frame import CLIPPED, shrink
 from edge.inspection.align import Aligner, View, view_of
 from edge.inspection.change import Change, change_from_golden
-from edge.inspection.geometry import box_mask, grown, inner, pixels_at, positions, shrunk, thinned
+from edge.inspection.geometry import box_mask, grown, inner, pixels_at, shrunk, thinned
 from edge.inspection.lighting import MAX_REFINEMENT, UNCHANGED, Light, LightFinder
 from edge.inspection.limits import Limits
 from edge.inspection.result import Unmeasurable
-from edge.inspection.shading import shading_terms
 from edge.inspection.standard import Standard
 from edge.light.model import LightModel
 from firmware_bridge.codes import Reason
@@ -22,15 +20,13 @@ MIN_LEVEL = 0.25  # Of the golden's light. Two stops down, 8-bit steps near the 
 MAX_UNSEEN = 0.02  # Share of the product that may be out of view or behind a reference patch.
 ENDLESS_MARGIN = 0.1  # Share of each side. Goods that fill the frame may move by this much.
 EMPTY_SPREAD = 0.1  # Standard deviation over mean, below which a view has no print in it.
-_GAIN_GRID = (48, 48)  # The gains are smooth, so they are computed here and interpolated.
 
 
 @dataclass(frozen=True, eq=False)
 class Measurement:
     view: View
     light: Light
-    gains: Linear  # At each pixel.
-    change: Change  # 0 where the part is not visible.
+    change: Change
     blown: Mask  # Clipped in two channels or more, where the golden is not.
     dazzled: Mask  # Blown over a whole window, though the light cannot account for it.
 
@@ -62,8 +58,6 @@ class Measurer:
         self._must_see &= ~grown(standard.fixtures, 2)
         witness = next(m for m in (standard.fixtures, self._background, self.judged) if m.any())
         self._witness = thinned(np.flatnonzero(witness), 1000)
-        grid = positions(np.arange(_GAIN_GRID[0] * _GAIN_GRID[1]), _GAIN_GRID)
-        self._terms = shading_terms(grid, _GAIN_GRID).astype(np.float32)
         self._has_colour = ~grown(_colourless(standard.golden), 1)
 
     def measure(self, frame: Linear) -> Measurement:
@@ -97,14 +91,11 @@ class Measurer:
         return view
 
     def _correct(self, view: View, light: Light) -> Measurement:
-        standard, seen = self._standard, view.image
-        gains = cv2.resize(light.gains_at(self._terms).reshape(*_GAIN_GRID, 3), standard.size)
-        change, expected = change_from_golden(standard, seen, light, gains)
-        change.sensed.reshape(-1, 3)[np.flatnonzero(~view.visible)] = 0
-        blown = dazzled = _colourless(seen) & self._has_colour
+        change, expected = change_from_golden(self._standard, view, light)
+        blown = dazzled = _colourless(view.image) & self._has_colour
         if blown.any():
             dazzled = shrunk(blown & ~_colourless(expected, 0.9 * CLIPPED), 1)
-        return Measurement(view, light, gains, change, blown, dazzled)
+        return Measurement(view, light, change, blown, dazzled)
 
 
 def _colourless(image: Linear, level: float = CLIPPED) -> Mask:

@@ -67,7 +67,9 @@ def delta_e_map(judge: Judge, result: Result, measurement: Measurement) -> Array
     shown_change = np.where(in_region, smooth(sensed), judge.spots.unexplained(sensed))
     change = measurement.change.true_picture(shown_change)
     golden = standard.smooth_golden
-    delta_e = ciede2000(standard.lab(golden), standard.lab(golden + change)).delta_e
+    # In bands, because the formula's temporaries for a whole picture take 13 MB.
+    bands = zip(np.array_split(golden, 8), np.array_split(golden + change, 8), strict=True)
+    delta_e = np.vstack([ciede2000(*map(standard.lab, band)).delta_e for band in bands])
     levels = (255 * np.nan_to_num(delta_e / top, nan=1).clip(0, 1)).astype(np.uint8)
     colours = cv2.applyColorMap(levels, cv2.COLORMAP_INFERNO)
     colours[~(judge.measurer.judged & measurement.view.visible)] = 70

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 import numpy as np
 
@@ -9,11 +10,13 @@ from edge.arrays import Array, Linear
 from edge.calibration.record import Calibration, ChartShot
 from edge.colour.difference import FORMULAS
 from edge.errors import InkwatchError
-from edge.inspection.change import change_from_golden
+from edge.inspection.align import view_of
+from edge.inspection.change import change_from_golden, gains_picture
 from edge.inspection.geometry import pixels_at, thinned
 from edge.inspection.judge import Judge
+from edge.inspection.lighting import Light
 from edge.inspection.limits import Limits
-from edge.inspection.measure import Measurement, Measurer
+from edge.inspection.measure import Measurer
 from edge.inspection.result import Unmeasurable
 from edge.inspection.standard import Standard, smooth
 from edge.inspection.stray import level_slope, stray_axis, stray_share
@@ -32,8 +35,25 @@ _UNSEEN = np.full(3, np.nan)
 
 @dataclass(frozen=True, eq=False)
 class Golden:
+    """At the working size. It waits on disk, so that memory does not grow with their number."""
+
     name: str
-    image: Linear
+    path: Path
+
+    @property
+    def image(self) -> Linear:
+        image: Linear = np.load(self.path)
+        return image
+
+
+@dataclass(frozen=True, eq=False)
+class _Reading:
+    """What is kept of a golden's measurement."""
+
+    light: Light
+    to_frame: Array
+    leftover: Array  # For each group of pixels: the reading over the gains, minus the standard.
+    gains: Array
 
 
 def merge_goldens(
@@ -50,20 +70,21 @@ def merge_goldens(
     chart = np.array(calibration.colours) if calibration else np.empty((0, 3))
     for _ in range(_ROUNDS if len(goldens) > 1 else 1):
         colours = _group_means(standard.smooth_golden, groups)
-        measured = _measure_all(Measurer(standard, limits, model, _UNBOUNDED), goldens)
+        measurer = Measurer(standard, limits, model, _UNBOUNDED)
+        measured = _read_all(standard, measurer, groups, goldens)
         slopes = [level_slope(each.light.coefficients) for each in measured]
         axis = stray_axis(np.array(slopes + [shot.slope for shot in shots]))
         measured = [
             replace(each, light=replace(each.light, stray=stray_share(slope, axis)))
             for each, slope in zip(measured, slopes, strict=True)
         ]
-        sightings = [_sighting(standard, colours, groups, each) for each in measured]
+        sightings = [_sighting(colours, each) for each in measured]
         charts = [_chart_sighting(chart, shot, axis) for shot in shots]
         fit = ResidueFit(standard.white, colours, sightings, chart, charts)
         residue = fit.residue(standard.golden)
         standard = replace(standard, residue=residue, crosstalk=fit.crosstalk(), stray_axis=axis)
         lights = [each.light.gains for each in measured] + [np.mean(s.gains, 0) for s in shots]
-        golden = _mean_picture(standard, measured)
+        golden = _mean_picture(standard, goldens, measured)
         standard = replace(standard, golden=golden, lights=np.array(lights))
     return standard, fit
 
@@ -77,12 +98,12 @@ def check_agreement(
 ) -> None:
     """Refuse goldens of which one would not pass against the others."""
     judge = Judge(standard, limits, model, _UNBOUNDED)
-    judged = [judge.judge(golden.image) for golden in goldens]
     # Each of two goldens is half of the mean, which hides half of a spot.
     dilution = 0.5 if len(goldens) == 2 else 1
     colours = _group_means(standard.smooth_golden, _groups(standard)[: standard.region_count])
     complaints = []
-    for index, (result, measurement) in enumerate(judged):
+    for index, golden in enumerate(goldens):
+        result, measurement = judge.judge(golden.image)
         if len(goldens) > 1:
             rgb = colours + fit.surprise(index, EXCUSED_DEVIATIONS)[: len(colours)]
             delta_e = FORMULAS[limits.formula](standard.lab(colours), standard.lab(rgb)).delta_e
@@ -104,11 +125,13 @@ def check_agreement(
         raise _disagreement(goldens, index, cause)
 
 
-def _measure_all(measurer: Measurer, goldens: Sequence[Golden]) -> list[Measurement]:
+def _read_all(
+    standard: Standard, measurer: Measurer, groups: Sequence[Array], goldens: Sequence[Golden]
+) -> list[_Reading]:
     measured, failures = [], []
     for index, golden in enumerate(goldens):
         try:
-            measured.append(measurer.measure(golden.image))
+            measured.append(_read(standard, measurer, groups, golden))
         except Unmeasurable as error:
             failures.append((index, str(error)))
     if failures:
@@ -147,14 +170,20 @@ def _group_means(image: Linear, groups: Sequence[Array]) -> Array:
     )
 
 
-def _sighting(
-    standard: Standard, colours: Array, groups: Sequence[Array], seen: Measurement
-) -> Sighting:
+def _read(
+    standard: Standard, measurer: Measurer, groups: Sequence[Array], golden: Golden
+) -> _Reading:
+    seen = measurer.measure(golden.image)
     usable = (seen.view.visible & ~seen.blown).ravel()
     shown = [group[usable[group]] for group in groups]
-    gains = _group_means(seen.gains, shown)
-    leftover = _group_means(smooth(seen.view.image) / seen.gains - standard.smooth_golden, shown)
-    return Sighting.of(colours, (colours + leftover) * gains, gains, seen.light.stray)
+    gains = gains_picture(seen.light, standard.size)
+    leftover = _group_means(smooth(seen.view.image) / gains - standard.smooth_golden, shown)
+    return _Reading(seen.light, seen.view.to_frame, leftover, _group_means(gains, shown))
+
+
+def _sighting(colours: Array, reading: _Reading) -> Sighting:
+    seen = (colours + reading.leftover) * reading.gains
+    return Sighting.of(colours, seen, reading.gains, reading.light.stray)
 
 
 def _chart_sighting(chart: Array, shot: ChartShot, axis: Array) -> Sighting:
@@ -162,13 +191,14 @@ def _chart_sighting(chart: Array, shot: ChartShot, axis: Array) -> Sighting:
     return Sighting.of(chart, np.array(shot.colours), np.array(shot.gains), stray)
 
 
-def _mean_picture(standard: Standard, measured: Sequence[Measurement]) -> Linear:
-    total = np.zeros_like(standard.golden)
-    count = np.zeros((*total.shape[:2], 1), np.float32)
-    for each in measured:
-        shown = each.view.visible[..., None]
-        change, _ = change_from_golden(standard, each.view.image, each.light, each.gains)
-        total += change.true_picture(change.sensed) * shown
-        count += shown
-    mean: Linear = (standard.golden + total / np.maximum(count, 1)).clip(0, 1)
+def _mean_picture(
+    standard: Standard, goldens: Sequence[Golden], readings: Sequence[_Reading]
+) -> Linear:
+    total, count = np.zeros_like(standard.golden), np.zeros(standard.size[::-1], np.float32)
+    for golden, reading in zip(goldens, readings, strict=True):
+        view = view_of(golden.image, ~standard.fixtures, reading.to_frame)
+        change, _ = change_from_golden(standard, view, reading.light)
+        total += change.true_picture(change.sensed)
+        count += view.visible
+    mean: Linear = (standard.golden + total / np.maximum(count, 1)[..., None]).clip(0, 1)
     return mean

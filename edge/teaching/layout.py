@@ -134,7 +134,7 @@ def _fittings(pieces: Mask) -> Mask:
     """Small things at the frame's rim, apart from the product: guides, sensors, an unused tile."""
     count, parts, stats, _ = cv2.connectedComponentsWithStats(pieces.view(np.uint8))
     areas = stats[:, cv2.CC_STAT_AREA] * (np.arange(count) > 0)
-    at_rim = np.unique(parts[pieces & ~inner(size_of(pieces), FITTING_MARGIN)])
+    at_rim = np.unique(parts[pieces & ~inner(size_of(pieces), FITTING_MARGIN)]).astype(int)
     return np.isin(parts, at_rim[areas[at_rim] < MAX_FITTING_SHARE * areas.max()])
 
 

@@ -59,17 +59,26 @@ class ResidueFit:
         self._is_ink = np.arange(len(self._anchors)) < self._count
         covariance = self._covariance(self._anchors, self._is_ink)
         self._root = np.linalg.cholesky(covariance + 1e-9 * np.eye(len(covariance)))
-        self._goldens = [self._equations(sighting, of_chart=False) for sighting in goldens]
-        equations = self._goldens + [self._equations(each, of_chart=True) for each in charts]
+        self._goldens = goldens
         prior = np.diag([1.0] * DRIVERS * len(self._anchors) + [LEVEL_PRIOR**-2] * self._count)
-        self._normal = prior + sum(rows.normal for rows in equations)
-        self._target = sum((rows.target for rows in equations), np.zeros((3, len(prior), 1)))
+        self._normal, self._target = np.array([prior] * 3), np.zeros((3, len(prior), 1))
+        self._level_precision = np.full((3, self._count), LEVEL_PRIOR**-2)
+        for of_chart, sightings in ((False, goldens), (True, charts)):
+            for sighting in sightings:
+                rows = self._equations(sighting, of_chart)
+                self._normal += rows.normal
+                self._target += rows.target
+                self._level_precision += 0 if of_chart else rows.weights
 
     def residue(self, golden: Linear) -> Array:
         """DRIVERS x the golden's shape, as `under_light` takes it."""
         weights = np.linalg.solve(self._root.T, self._solution())
         colours = (golden.reshape(-1, 3) / self._white).astype(np.float32)
-        values = self._covariance(colours, np.ones(1, bool)) @ weights
+        # In pieces that stay in the cache.
+        pieces = np.array_split(colours, 1 + len(colours) // 2000)
+        values = np.vstack(
+            [self._covariance(piece, np.ones(1, bool)) @ weights for piece in pieces]
+        )
         planes: Array = np.moveaxis(values.reshape(*golden.shape, DRIVERS), -1, 0) * self._white
         return np.ascontiguousarray(planes, np.float32)
 
@@ -91,22 +100,16 @@ class ResidueFit:
 
     def surprise(self, golden: int, deviations: float) -> Array:
         """How far a golden's colours are from the others', past what its light excuses."""
-        rows = self._goldens[golden]
+        rows = self._equations(self._goldens[golden], of_chart=False)
         inverse = np.linalg.inv(self._normal - rows.normal)
         forecast = (rows.design @ inverse @ (self._target - rows.target))[..., 0]
         doubt = np.einsum("cri,cri->cr", rows.design @ inverse, rows.design)
-        excuse = deviations * np.sqrt(
-            np.maximum(doubt - self._doubt_in_level(golden), 0) + rows.spectrum**2
-        )
+        # This much doubt a forecast would have if all lights were the same.
+        in_level = 1 / (self._level_precision - rows.weights)
+        excuse = deviations * np.sqrt(np.maximum(doubt - in_level, 0) + rows.spectrum**2)
         error = (rows.values - forecast) * (rows.weights > 0)
         beyond: Array = (error - np.clip(error, -excuse, excuse)).T * self._white
         return beyond
-
-    def _doubt_in_level(self, golden: int) -> Array:
-        """The variance that a forecast would have if all lights were the same."""
-        others = sum(rows.weights for i, rows in enumerate(self._goldens) if i != golden)
-        variance: Array = 1 / (others + np.array(LEVEL_PRIOR**-2))
-        return variance
 
     def _covariance(self, colours: Array, is_ink: Array) -> Array:
         anchors = self._anchors.astype(colours.dtype)

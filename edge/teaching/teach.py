@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 
@@ -44,7 +46,16 @@ class Lesson:
 
 def teach(frames: Iterable[tuple[str, Frame]], lesson: Lesson, model: LightModel) -> Job:
     """`frames` are the goldens with their names; only the first is kept at full size."""
-    goldens, first_frame = _reduce_all(frames)
+    try:
+        with TemporaryDirectory() as spool:
+            return _teach(*_reduce_all(frames, Path(spool)), lesson, model)
+    except OSError as error:
+        raise InkwatchError(
+            f"the goldens need room for temporary files: {error.strerror}"
+        ) from error
+
+
+def _teach(goldens: list[Golden], first_frame: Frame, lesson: Lesson, model: LightModel) -> Job:
     _check_lesson(lesson, first_frame.size)
     first, limits, plainness = _from_first(goldens[0], first_frame, lesson)
     if plainness.one_colour and not (lesson.references or lesson.fixed_light):
@@ -60,7 +71,7 @@ def teach(frames: Iterable[tuple[str, Frame]], lesson: Lesson, model: LightModel
     return Job(standard, limits, model, lesson.calibration)
 
 
-def _reduce_all(frames: Iterable[tuple[str, Frame]]) -> tuple[list[Golden], Frame]:
+def _reduce_all(frames: Iterable[tuple[str, Frame]], spool: Path) -> tuple[list[Golden], Frame]:
     goldens: list[Golden] = []
     for name, frame in frames:
         if not goldens:
@@ -75,7 +86,8 @@ def _reduce_all(frames: Iterable[tuple[str, Frame]]) -> tuple[list[Golden], Fram
         image = reduce(frame, WORKING_SIZE)
         if np.quantile(image[::2, ::2], 0.99) < MIN_GOLDEN_LEVEL:
             raise InkwatchError(f"{name} is too dark to teach; check the lamp and the exposure")
-        goldens.append(Golden(name, image))
+        goldens.append(Golden(name, spool / f"{len(goldens)}.npy"))
+        np.save(goldens[-1].path, image)
     if not goldens:
         raise InkwatchError("a job needs at least one golden")
     return goldens, first
