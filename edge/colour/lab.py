@@ -12,7 +12,8 @@ _LAB_OFFSET = np.array([16.0, 0, 0])
 
 def xyz_to_lab(xyz: Array) -> Array:
     t = xyz / D50_WHITE
-    f = np.where(t > _KNEE**3, np.cbrt(t), t / (3 * _KNEE**2) + 4 / 29)
+    f, dark = np.cbrt(t), t <= _KNEE**3
+    f[dark] = t[dark] / (3 * _KNEE**2) + 4 / 29
     lab: Array = f @ _F_TO_LAB - _LAB_OFFSET
     return lab
 
@@ -21,6 +22,12 @@ def lab_to_xyz(lab: Array) -> Array:
     f = (lab + _LAB_OFFSET) @ np.linalg.inv(_F_TO_LAB)
     xyz: Array = np.where(f > _KNEE, f**3, 3 * _KNEE**2 * (f - 4 / 29)) * D50_WHITE
     return xyz
+
+
+def lab_distance(step: Array) -> Array:
+    """The length of differences in Lab, which is dE76."""
+    length: Array = np.sqrt(np.einsum("...i,...i->...", step, step))
+    return length
 
 
 def rgb_to_lab(rgb: Array, to_xyz: Array) -> Array:

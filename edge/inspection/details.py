@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 
 from edge.arrays import Array, Linear, Mask
+from edge.colour.lab import lab_distance
 from edge.frames.frame import Encoding, encode, linear_levels
 from edge.inspection.geometry import pixels_at, positions
 from edge.inspection.standard import Standard
@@ -25,7 +26,7 @@ class DetailMeter:
         codes = cv2.medianBlur(encode(golden, Encoding.SRGB, np.uint8), SURROUNDINGS)
         around = cv2.LUT(codes, linear_levels(Encoding.SRGB, 1))
         offset = standard.lab(golden) - standard.lab(around)
-        contrast = np.linalg.norm(offset, axis=2)
+        contrast = lab_distance(offset)
         crest = contrast >= np.maximum(MIN_CONTRAST, 0.7 * cv2.dilate(contrast, np.ones((3, 3))))
         where = np.flatnonzero(crest & counted)
         direction = pixels_at(offset, where) / pixels_at(contrast, where)[:, None]

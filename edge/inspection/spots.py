@@ -13,6 +13,7 @@ import numpy as np
 
 from edge.arrays import Array, Linear, Mask
 from edge.colour.difference import ciede2000
+from edge.colour.lab import lab_distance
 from edge.frames.frame import size_of
 from edge.inspection.change import Change
 from edge.inspection.details import DetailMeter
@@ -164,8 +165,7 @@ def _sampled(image: Array, stride: int) -> Linear:
 
 def local_contrast(lab: Array) -> Array:
     """The range of colours within each window, in Lab units."""
-    contrast: Array = np.linalg.norm(cv2.morphologyEx(lab, cv2.MORPH_GRADIENT, _WINDOW), axis=-1)
-    return contrast
+    return lab_distance(cv2.morphologyEx(lab, cv2.MORPH_GRADIENT, _WINDOW))
 
 
 def _opened(image: Linear) -> Linear:
@@ -181,7 +181,7 @@ def _play(standard: Standard) -> tuple[Array, Linear, Linear]:
     golden, misregister = standard.golden, standard.misregister
     lab = standard.lab(golden)
     # A steep ramp in a picture is no edge: only an edge bends away from its own blur.
-    bend = cv2.dilate(np.linalg.norm(lab - cv2.blur(lab, (3, 3)), axis=2), _WINDOW)
+    bend = cv2.dilate(lab_distance(lab - cv2.blur(lab, (3, 3))), _WINDOW)
     hardness = np.minimum(bend / HARD_BEND, 1)[..., None]
     slip = standard.slip + RESAMPLING_SLIP * hardness
     line = misregister * hardness * np.minimum(local_contrast(lab) / HARD_EDGE, 1)[..., None] ** 2
@@ -211,7 +211,7 @@ def _allowed(
 def _steepness(standard: Standard, golden: Linear) -> Array:
     """dE76 per unit of each channel, which is rarely less than dE00's."""
     lab, step = standard.lab(golden), 1e-4
-    slopes = [np.linalg.norm(standard.lab(golden + step * e) - lab, axis=-1) for e in np.eye(3)]
+    slopes = [lab_distance(standard.lab(golden + step * e) - lab) for e in np.eye(3)]
     # dE00 divides differences of chroma and hue by at least this.
     damping = 1 + 0.01 * np.hypot(lab[..., 1:2], lab[..., 2:])
     steepness: Array = np.stack(slopes, axis=-1) / (step * damping)

@@ -26,7 +26,8 @@ def ramp(size: Size, direction: float = 0.0) -> Array:
 
 def blend(image: Linear, other: Linear, weight: Array) -> Linear:
     """`other` where the weight is 1, `image` where it is 0."""
-    blended: Linear = image + (other - image) * weight[..., None]
+    # numpy is slow to broadcast over a short last axis.
+    blended: Linear = image + (other - image) * np.dstack([weight] * image.shape[2])
     return blended.astype(np.float32, copy=False)
 
 

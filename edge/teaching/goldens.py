@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+import cv2
 import numpy as np
 
 from edge.arrays import Array, Linear
@@ -166,7 +167,7 @@ def _groups(standard: Standard) -> list[Array]:
 def _group_means(image: Linear, groups: Sequence[Array]) -> Array:
     """NaN for a group that has no pixel."""
     return np.array(
-        [pixels_at(image, g).mean(axis=0, dtype=float) if len(g) else _UNSEEN for g in groups]
+        [cv2.mean(pixels_at(image, g)[None])[:3] if len(g) else _UNSEEN for g in groups]
     )
 
 

@@ -105,7 +105,10 @@ class Trial:
         formula = self._judge.limits.formula
         moved = recoloured(colour, direction, delta_e, self._standard.to_xyz, formula)
         floor = 1e-3  # So that a channel at 0 can change too.
-        filtered = (self._golden + floor) * ((moved + floor) / (colour + floor)) - floor
+        factors = (moved + floor) / (colour + floor)
+        filtered = cv2.transform(
+            self._golden, np.column_stack([np.diag(factors), floor * (factors - 1)])
+        )
         return faults.blend(self._golden, filtered, weight)
 
     def _passes(self, scene: Linear) -> bool:
