@@ -26,7 +26,13 @@ def curved(seed, rows=120):
     return features, np.sin(features[:, :3]) * features[:, 1:]
 
 
-@parametrize_with_checks([RELM(), RELM(search=Search(remora, agents=2, iterations=1))])
+class BriefSearch(Search):
+    def __repr__(self):
+        # The tests are named after it, and a function's address differs between workers.
+        return "remora"
+
+
+@parametrize_with_checks([RELM(), RELM(search=BriefSearch(remora, agents=2, iterations=1))])
 def test_it_is_a_scikit_learn_estimator(estimator, check):
     check(estimator)
 
