@@ -7,11 +7,7 @@ from datetime import tzinfo
 from functools import partial
 from typing import TextIO
 
-import numpy as np
-
-from edge.arrays import Array
-from edge.colour.lab import lab_to_xyz
-from edge.colour.srgb import SRGB_TO_XYZ, encode_srgb
+from edge.colour.swatch import swatch
 from edge.inspection.wording import describe_change
 from edge.journal.reader import JournalReader, Selection
 from edge.journal.records import Event, EventKind
@@ -55,7 +51,7 @@ def write_html(
         jpeg=partial(data_url, media_type="image/jpeg"),
         describe_change=describe_change,
         percent=percent,
-        swatch=_swatch,
+        swatch=swatch,
     )
     out.writelines(page)
 
@@ -87,8 +83,3 @@ def _by_heading(events: list[Event]) -> dict[str, list[Event]]:
     for event in events:
         grouped[heading_of.get(event.kind, "Changes")].append(event)
     return grouped
-
-
-def _swatch(lab: Array) -> str:
-    linear = np.clip(np.linalg.solve(SRGB_TO_XYZ, lab_to_xyz(lab)), 0, 1)
-    return "#" + np.round(255 * encode_srgb(linear)).astype(np.uint8).tobytes().hex()

@@ -5,21 +5,14 @@ from typing import Any
 import numpy as np
 
 from edge.colour.difference import Difference
-from edge.colour.lab import lab_to_xyz
-from edge.colour.srgb import SRGB_TO_XYZ
-from edge.frames.frame import Encoding, encode
-from edge.inspection.result import RegionReading, Result, Triple
+from edge.colour.swatch import swatch
+from edge.inspection.result import RegionReading, Result
 from edge.inspection.wording import describe_change
 from edge.journal.records import PartRecord
 
 Json = dict[str, Any]
 
 VISIBLE_DELTA_E = 0.5  # Below this nobody sees a difference, and its direction is mostly noise.
-
-
-def swatch(lab: Triple) -> str:
-    rgb = np.linalg.solve(SRGB_TO_XYZ, lab_to_xyz(np.array(lab)))
-    return "#" + encode(rgb, Encoding.SRGB, np.uint8).tobytes().hex()
 
 
 def describe_verdict(result: Result) -> Json:

@@ -4,10 +4,11 @@ import math
 from collections.abc import Sequence
 from itertools import takewhile
 
+from edge.colour.swatch import swatch
 from edge.inspection.limits import Limits
 from edge.inspection.measure import MIN_LEVEL
 from edge.journal.records import PartRecord
-from edge.web.describe import Json, swatch
+from edge.web.describe import Json
 
 POINTS = 125  # One for every two or three pixels of a chart.
 
