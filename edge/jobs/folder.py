@@ -72,9 +72,14 @@ def restore_version(folder: Path, version: int) -> None:
 
 def load_job(folder: Path) -> Job:
     path = folder / JOB_FILE
+    if folder.is_file():
+        raise InkwatchError(f"{folder}: not a job: it is a file, and a job is a folder")
     if not path.exists():
         cause = f"it has no {JOB_FILE}" if folder.is_dir() else "no such folder"
         raise InkwatchError(f"{folder}: not a job: {cause}")
+    # A version has a job.toml too, but no versions of its own.
+    if (folder / _STANDARD_FILE).exists() and not any(folder.glob("v[0-9]*")):
+        raise InkwatchError(f"{folder}: not a job, but one version of it; give the folder above")
     return _load(folder, path)
 
 

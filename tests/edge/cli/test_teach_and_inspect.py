@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from edge import Inspector
+from edge.errors import InkwatchError
 from edge.frames.files import write_image
 from tests.simulated_line import Line
 
@@ -188,3 +189,9 @@ def test_with_fixed_light_a_dimmer_lamp_counts_against_the_part(inkwatch, files)
     assert inkwatch("teach", "golden.png", "--fixed-light", "--out", "job").status == 0
     records = inkwatch("inspect", "job", "golden.png", "good.png", "--json").records
     assert [record["verdict"] for record in records] == ["pass", "reject"]
+
+
+@pytest.mark.parametrize(("inside", "words"), [("job.toml", "is a file"), ("v1", "folder above")])
+def test_a_part_of_a_job_is_not_taken_for_the_job(job, inside, words):
+    with pytest.raises(InkwatchError, match=words):
+        Inspector.open(job / inside)
