@@ -72,7 +72,7 @@ class SimulatedPlc:
     ) -> None:
         """Reset the box and wait until it is ready with the job, or raise LinkError."""
         deadline = time.monotonic() + timeout
-        problem = "does not answer"
+        problem = "does not answer; check that it runs, the wiring, and its baud, parity and unit"
         requested = False
         while time.monotonic() < deadline and not give_up():
             with suppress(NoReply):

@@ -25,7 +25,10 @@ def user(name: str | None, config: Path, view_only: bool, remove: bool) -> None:
     if name is None:
         if remove or view_only:
             raise InkwatchError("give the user's NAME")
-        for known, account in accounts.read_accounts(data_dir).items():
+        everyone = accounts.read_accounts(data_dir)
+        if not everyone:
+            click.echo("There are no users yet. Give a NAME to add one.", err=True)
+        for known, account in everyone.items():
             click.echo(known + " (view only)" * account.view_only)
     elif remove:
         accounts.remove_account(data_dir, name)

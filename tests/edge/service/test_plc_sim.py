@@ -70,7 +70,7 @@ def test_a_web_with_bad_frames_is_not_good(plc_sim, station_file, wait_for):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ("--wait-ms 1", "does not answer"),
+        ("--wait-ms 1", "does not answer; check that it runs"),
         ("--parity even", "parity"),
         ("--trigger free --by-hand", "web"),
     ],

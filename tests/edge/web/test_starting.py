@@ -113,6 +113,8 @@ def test_the_user_command(tmp_path):
         config = ["--config", str(station_file(tmp_path, ""))]
         return CliRunner().invoke(main, ["user", *arguments, *config], f"{password}\n" * 2)
 
+    nobody = user()
+    assert (nobody.exit_code, nobody.stdout) == (0, "") and "no users" in nobody.stderr
     assert "8 to 200" in user("jürgen", password="short").stderr
     assert user("a:b", password=PASSWORD).exit_code == 2
     assert user("jürgen", password=PASSWORD).exit_code == 0
