@@ -152,7 +152,7 @@ class _Checkup:
         )
         if reason := result.reason:
             return Health.WARNING, f"{result.verdict}: {result.message}. {reason.remedy}"
-        return Health.OK, f"the part in view passes, with dE00 {result.delta_e:.2f}"
+        return Health.OK, f"the part in view passes, with dE {result.delta_e:.2f}"
 
     def speed(self) -> Finding:
         if self._job is None:

@@ -263,3 +263,8 @@ def test_the_doctor_warns_of_a_dark_frame(config):
     write_image(config.parent / "frames/1-good.png", data.astronaut() // 8)
     output = CliRunner().invoke(main, ["doctor", "--config", str(config)]).stdout
     assert re.search(r"^warning +exposure .*lens cap", output, re.M)
+
+
+def test_the_doctor_names_no_formula_since_a_job_may_use_cmc(config):
+    output = CliRunner().invoke(main, ["doctor", "--config", str(config)]).stdout
+    assert "passes, with dE " in output
