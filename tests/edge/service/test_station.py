@@ -5,6 +5,7 @@ import pytest
 from edge.cameras.settings import CameraSettings
 from edge.errors import InkwatchError
 from edge.service.station import JournalSettings, PlcSettings, Station, read_station
+from edge.service.web_settings import WebSettings
 
 ROOT = Path(__file__).resolve().parents[3]
 FOLDER = 'source = "folder"\npath = "frames"'
@@ -38,7 +39,12 @@ def test_the_example_shows_the_defaults():
 
 def test_every_setting_is_documented():
     page = (ROOT / "docs" / "station.md").read_text(encoding="utf-8")
-    tables = {"camera": CameraSettings, "plc": PlcSettings, "journal": JournalSettings}
+    tables = {
+        "camera": CameraSettings,
+        "plc": PlcSettings,
+        "journal": JournalSettings,
+        "web": WebSettings,
+    }
     keys = [key for key in Station.model_fields if key not in tables]
     keys += [f"{name}.{key}" for name, table in tables.items() for key in table.model_fields]
     assert [key for key in keys if f"| `{key}` |" not in page] == []
