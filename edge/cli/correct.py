@@ -14,7 +14,7 @@ from edge.cli.conventions import (
     print_error,
     print_json,
 )
-from edge.cli.outputs import distinct_stems, refuse_overwriting
+from edge.cli.outputs import distinct_stems, parse_folder, refuse_overwriting
 from edge.frames.files import IMAGE_SUFFIXES, read_frame, write_image
 from edge.frames.frame import Encoding, Frame, FrameError, reduce
 from edge.inspection.comparison import Comparer
@@ -31,7 +31,9 @@ _DEEP_SUFFIXES = (".png", ".tif", ".tiff")
 @click.option("--model", "model_path", type=PATH, help="An ONNX model instead of the shipped one.")
 @click.option("--golden", type=PATH, help="Correct to the light of this picture of the same thing.")
 @linear_option
-@click.option("--out", type=PATH, help="Write the corrected pictures into this folder.")
+@click.option(
+    "--out", type=parse_folder, metavar="DIR", help="Write the corrected pictures into this folder."
+)
 @json_option
 def correct(
     images: tuple[str, ...],

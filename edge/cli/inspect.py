@@ -13,7 +13,7 @@ from edge.cli.conventions import (
     print_json,
     styled_verdict,
 )
-from edge.cli.outputs import distinct_stems, refuse_overwriting
+from edge.cli.outputs import distinct_stems, parse_folder, refuse_overwriting
 from edge.frames.files import read_frame, write_image
 from edge.frames.frame import FrameError
 from edge.inspection.pictures import corrected_picture, delta_e_map, unmeasured_picture
@@ -27,7 +27,12 @@ _PICTURES = ("corrected", "delta-e")
 @click.command()
 @click.argument("job", type=PATH)
 @click.argument("images", nargs=-1, required=True)
-@click.option("--out", type=PATH, help="Write each part's corrected picture and dE map here.")
+@click.option(
+    "--out",
+    type=parse_folder,
+    metavar="DIR",
+    help="Write each part's corrected picture and dE map here.",
+)
 @json_option
 def inspect(job: Path, images: tuple[str, ...], out: Path | None, as_json: bool) -> None:
     """Judge images, or folders of them, against a job."""

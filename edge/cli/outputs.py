@@ -3,7 +3,10 @@
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+import click
+
 from edge.errors import InkwatchError
+from edge.frames.files import IMAGE_SUFFIXES
 
 
 def distinct_stems(names: Sequence[str]) -> list[str]:
@@ -26,6 +29,14 @@ def refuse_overwriting(inputs: Iterable[str | Path], outputs: Iterable[Path]) ->
     for output in outputs:
         if _identity(output) in identities:
             raise InkwatchError(f"{output}: this would overwrite an input; choose another --out")
+
+
+def parse_folder(text: str) -> Path:
+    """An --out that takes many pictures. A picture's name there is a slip."""
+    folder = Path(text)
+    if folder.suffix.lower() in IMAGE_SUFFIXES and not folder.is_dir():
+        raise click.BadParameter(f"{text} is a picture's name; give a folder for the pictures")
+    return folder
 
 
 def _identity(path: Path) -> tuple[int, int] | None:

@@ -72,8 +72,9 @@ def _trial(job: Job) -> Iterator[str]:
         yield f"  sees {which} off by {size}"
     for name, directions in missed.items():
         yield f"  CANNOT see {name} {' or '.join(directions)} by {size}"
+    unseen = tried.spots_missed()
     yield (
-        f"  sees {trial.SPOTS_TRIED - tried.spots_missed()} of {trial.SPOTS_TRIED} streaks and"
+        f"  {f'CANNOT see {unseen} of' if unseen else 'sees all'} {trial.SPOTS_TRIED} streaks and"
         f" blots, {trial.SPOT_WIDTH:.1%} of the frame wide and {trial.SPOT_DELTA_E:g} dE00 strong"
     )
     yield (

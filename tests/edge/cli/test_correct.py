@@ -51,6 +51,12 @@ def test_an_input_is_never_overwritten(inkwatch, out):
     assert "overwrite an input" in done.err
 
 
+def test_a_pictures_name_is_not_made_into_a_folder(inkwatch):
+    save("a.png", SCENE)
+    done = inkwatch("correct", "a.png", "--out", "fixed.png")
+    assert (done.status, Path("fixed.png").exists()) == (2, False)
+
+
 def test_inputs_of_one_name_each_get_a_picture(inkwatch):
     save("early/a.png", SCENE)
     save("late/a.png", SCENE * WARM)
