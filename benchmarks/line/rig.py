@@ -87,8 +87,15 @@ class Rig:
     def resident_mb(self) -> float:
         return int(self._proc("statm").split()[1]) * os.sysconf("SC_PAGE_SIZE") / 1e6
 
+    def own_mb(self) -> float:
+        """Without the libraries' pages, which the kernel drops when other programs need room."""
+        return self._status_mb("RssAnon")
+
     def peak_mb(self) -> float:
-        return int(self._proc("status").partition("VmHWM:")[2].split()[0]) * 1024 / 1e6
+        return self._status_mb("VmHWM")
+
+    def _status_mb(self, key: str) -> float:
+        return int(self._proc("status").partition(f"{key}:")[2].split()[0]) * 1024 / 1e6
 
     def cpu_s(self) -> float:
         user, system = self._proc("stat").rpartition(")")[2].split()[11:13]

@@ -27,7 +27,7 @@ READY, FAULT = 1, 3
 class Report:
     counts: Counter[str]  # What happened.
     wrongs: dict[str, int]  # What must not happen.
-    memory_mb: tuple[float, float]  # Of the last process, early and at the end.
+    memory_mb: dict[str, tuple[float, float]]  # Of the last process, half way and at the end.
 
 
 def soak(folder: Path, parts: int, upsets: int, seed: int = 0) -> Report:
@@ -39,7 +39,7 @@ def soak(folder: Path, parts: int, upsets: int, seed: int = 0) -> Report:
         for upset in (_restart_plc, _change_job, _lose_camera):
             plan += [(rng.uniform(0, parts), upset) for _ in range(upsets)]
         plan.sort(key=lambda step: -step[0])
-        memory: list[float] = []
+        memory: list[tuple[float, float]] = []
         try:
             rig.start()
             plc.scan(feed=False)
@@ -48,14 +48,16 @@ def soak(folder: Path, parts: int, upsets: int, seed: int = 0) -> Report:
                 if plan and len(plc.parts) >= plan[-1][0]:
                     plan.pop()[1](rig, plc, wire)
                 if len(plc.parts) > len(memory) * parts / MEMORY_SAMPLES:
-                    memory.append(rig.resident_mb())
+                    memory.append((rig.resident_mb(), rig.own_mb()))
         finally:
             rig.kill()
     counts, wrongs = _audit(rig, plc)
     wrongs["bytes sent unasked"] = wire.unasked_bytes
-    return Report(
-        counts, wrongs, (statistics.median(memory[45:55]), statistics.median(memory[-10:]))
-    )
+    series = zip(("resident", "of that, its own"), zip(*memory, strict=True), strict=True)
+    memory_mb = {
+        name: (statistics.median(mb[45:55]), statistics.median(mb[-10:])) for name, mb in series
+    }
+    return Report(counts, wrongs, memory_mb)
 
 
 def _kill(rig: Rig, plc: Plc, wire: Wire) -> None:
@@ -135,10 +137,11 @@ def main() -> None:
         report = soak(Path(folder), parts, upsets=max(2, parts // 4000))
     for name, count in (*report.counts.items(), *report.wrongs.items()):
         print(f"{count:8d}  {name}")
-    early, late = report.memory_mb
-    print(f"resident: {early:.1f} MB half way, {late:.1f} MB at the end ({late / early - 1:+.1%})")
+    drifts = [late / early - 1 for early, late in report.memory_mb.values()]
+    for (name, (early, late)), drift in zip(report.memory_mb.items(), drifts, strict=True):
+        print(f"{name}: {early:.1f} MB half way, {late:.1f} MB at the end ({drift:+.1%})")
     print(f"took {time.monotonic() - started:.0f} s")
-    sys.exit(any(report.wrongs.values()) or abs(late / early - 1) > MAX_DRIFT)
+    sys.exit(any(report.wrongs.values()) or max(map(abs, drifts)) > MAX_DRIFT)
 
 
 if __name__ == "__main__":
