@@ -9,7 +9,6 @@ from onnx import numpy_helper
 
 from edge.colour.difference import ciede2000
 from edge.frames.frame import Encoding, Frame
-from edge.jobs.inspector import Inspector
 from edge.light.model import LightModel
 from edge.synthetic import faults
 from edge.synthetic.artwork import INKS, draw_artwork
@@ -88,7 +87,7 @@ class Line:
     def teach(self, lights=(None,), **lesson):
         goldens = [(f"golden-{i}", self.shoot(stray=stray)) for i, stray in enumerate(lights)]
         model = lesson.pop("model", None) or LightModel.open(None, "relative")
-        return Inspector(teach(goldens, Lesson(references=self.patches, **lesson), model))
+        return teach(goldens, Lesson(references=self.patches, **lesson), model)
 
     def flat_colours(self, least=0.01, within=None):
         """Ink coverages of the flat colours that cover at least this share of the sheet."""

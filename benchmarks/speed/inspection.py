@@ -55,9 +55,9 @@ def taught(product: str, size: Size = FIVE_MEGAPIXELS) -> Case:
     lights = (None, *STRAYS)
     goldens = ((str(light), enlarged(rig.shoot(stray=light), size)) for light in lights)
     patches = [tuple(round(scale * value) for value in patch) for patch in rig.patches]
-    job = teach(goldens, Lesson(references=patches), LightModel.open(None, "relative"))
+    inspector = teach(goldens, Lesson(references=patches), LightModel.open(None, "relative"))
     parts = [noisy(enlarged(rig.shoot(stray=light, share=0.15), size)) for light in lights]
-    return Case(Inspector(job), parts)
+    return Case(inspector, parts)
 
 
 def against_white_balance(folder: Path) -> Iterator[Row]:

@@ -15,7 +15,6 @@ from edge.demo.picture import demo_picture
 from edge.errors import InkwatchError
 from edge.frames.files import write_image
 from edge.jobs.folder import save_job
-from edge.jobs.inspector import Inspector
 from edge.light.model import LightModel
 from edge.teaching.teach import Lesson, teach
 from edge.web.extra import require_web_extra
@@ -47,7 +46,7 @@ def _run_behind_page(port: int) -> None:
     from edge.web.accounts import set_account
 
     rng, model = np.random.default_rng(0), LightModel.open(None, "relative")
-    job = teach([("the golden", photograph(GOLDEN, rng))], Lesson(), model)
+    job = teach([("the golden", photograph(GOLDEN, rng))], Lesson(), model).job
     password = secrets.token_hex(5)
     signals: list[int] = []
     for number in (signal.SIGINT, signal.SIGTERM):
@@ -70,15 +69,15 @@ def _run_once(out: Path) -> None:
 
     rng, model = np.random.default_rng(0), LightModel.open(None, "relative")
     golden = [("the golden", photograph(GOLDEN, rng))]
-    job = teach(golden, Lesson(), model)
-    uncorrected = Inspector(teach(golden, Lesson(fixed_light=True), model))
+    inspector = teach(golden, Lesson(), model)
+    uncorrected = teach(golden, Lesson(fixed_light=True), model)
     frames = [photograph(part, rng) for part in PARTS]
     click.echo("Taught a label from one golden. A simulated PLC now sends it simulated parts.\n")
     click.echo(f"{'part':5}{'light':24}{'truth':23}{'inkwatch':29}without correction")
     right = plain_right = 0
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        save_job(job, folder / JOB)
+        save_job(inspector.job, folder / JOB)
         for number, frame in enumerate(frames):
             write_image(folder / FRAMES / f"{number:02}.bmp", frame.pixels)
         with running_line(folder) as plc:
@@ -99,7 +98,7 @@ def _run_once(out: Path) -> None:
         for part, frame in zip(PARTS, frames, strict=True)
         if part.pictured
     ]
-    write_image(out, demo_picture(Inspector(job), examples))
+    write_image(out, demo_picture(inspector, examples))
     click.echo(f"Wrote {out}: golden, as seen, corrected, dE map.")
     if right < len(PARTS):
         raise SystemExit(EXIT_NOT_PASSED)

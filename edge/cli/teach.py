@@ -103,12 +103,12 @@ def teach(
         raise InkwatchError(f"{calibration_path} was made from sRGB frames; leave out --linear")
     lesson = teaching.Lesson(limits, references, regions, background, fixed_light, calibration)
     frames = ((name, read_frame(Path(name), encoding)) for name in image_names(goldens))
-    job = teaching.teach(frames, lesson, LightModel.open(model_path, "relative"))
-    summary = summarise(job)
+    inspector = teaching.teach(frames, lesson, LightModel.open(model_path, "relative"))
+    summary = summarise(inspector)
     earlier = None
     with suppress(InkwatchError):
         earlier = read_job_file(out / JOB_FILE)
-    job = save_job(job, out)
+    job = save_job(inspector.job, out)
     click.echo(f"Taught {out}, version {job.version}.")
     click.echo("\n".join(summary))
     if earlier:

@@ -24,6 +24,14 @@ def lab_to_xyz(lab: Array) -> Array:
     return xyz
 
 
+def lab_slopes(lab: Array, to_xyz: Array) -> Array:
+    """dE76 per unit of each linear channel of the camera, at these colours."""
+    f = np.maximum((lab + _LAB_OFFSET) @ np.linalg.inv(_F_TO_LAB), _KNEE)
+    rates = 1 / (3 * f * f)
+    channels = (to_xyz / D50_WHITE[:, None]).T
+    return np.stack([lab_distance(rates @ (c[:, None] * _F_TO_LAB)) for c in channels], axis=-1)
+
+
 def lab_distance(step: Array) -> Array:
     """The length of differences in Lab, which is dE76."""
     length: Array = np.sqrt(np.einsum("...i,...i->...", step, step))

@@ -37,16 +37,10 @@ class _Compared(NamedTuple):
 class Judge:
     """All that depends only on the job is worked out here, once."""
 
-    def __init__(
-        self,
-        standard: Standard,
-        limits: Limits,
-        model: LightModel,
-        max_refinement: float = MAX_REFINEMENT,
-    ) -> None:
+    def __init__(self, standard: Standard, limits: Limits, model: LightModel) -> None:
         self.standard = standard
         self.limits = limits
-        self.measurer = Measurer(standard, limits, model, max_refinement)
+        self.measurer = Measurer(standard, limits, model)
         self._light_range = LightRange(standard, limits)
         self._meter = RegionMeter(standard, self.measurer.labels)
         self._formula = FORMULAS[limits.formula]
@@ -54,10 +48,12 @@ class Judge:
         self._is_picture = np.array([region.picture for region in limits.region])
         self.spots = SpotFinder(standard, self._spot_limits())
 
-    def judge(self, frame: Linear) -> tuple[Result, Measurement | None]:
+    def judge(
+        self, frame: Linear, max_refinement: float = MAX_REFINEMENT
+    ) -> tuple[Result, Measurement | None]:
         """The verdict on a frame at the working size, and the measurement if there was one."""
         try:
-            measurement = self.measurer.measure(frame)
+            measurement = self.measurer.measure(frame, max_refinement)
         except Unmeasurable as error:
             return Result(error.reason, str(error)), None
         light = self._light_range.read(measurement.light)

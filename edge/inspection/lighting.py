@@ -70,9 +70,7 @@ class LightFinder:
         labels: Array,
         product: Mask,
         background: Mask,
-        max_refinement: float,
     ) -> None:
-        self._max_refinement = max_refinement
         self._patches = ReferencePatches(standard)
         self._has_background = bool(background.any())
         self._network = None
@@ -103,7 +101,7 @@ class LightFinder:
         ranges = cv2.morphologyEx(standard.smooth_golden, cv2.MORPH_GRADIENT, np.ones((3, 3)))
         self._precision = self._witness_precision(standard.white, pixels_at(ranges, self._where))
 
-    def find(self, frame: Linear, view: View) -> Light:
+    def find(self, frame: Linear, view: View, max_refinement: float) -> Light:
         """`frame` is as the camera gave it, before it was aligned."""
         estimate = self._first_estimate(frame, view)
         gains = np.exp(estimate)
@@ -120,7 +118,7 @@ class LightFinder:
         if self._patches:
             return self._light(self._patches.settle(coefficients, frame, view))
         group_precision = self._averaging @ precision
-        step = self._bounded(_consensus(changes, group_precision, slopes))
+        step = _bounded(_consensus(changes, group_precision, slopes), max_refinement)
         coefficients[0] += step
         if not self._has_background:
             return self._light(coefficients)
@@ -142,12 +140,6 @@ class LightFinder:
         except FrameError as error:
             raise Unmeasurable(Reason.GLARE, str(error)) from error
 
-    def _bounded(self, change: Array) -> Array:
-        """A change of log gains with all of its level, and no more of its tint than is allowed."""
-        tint = without_level(change)
-        bounded: Array = change - tint + tint / max(1.0, np.abs(tint).max() / self._max_refinement)
-        return bounded
-
     def _witness_precision(self, white: Array, ranges: Array) -> Array:
         golden = np.maximum(self._golden, _BLACK, dtype=np.float64)
         deviation = STEADY_DEVIATION + INK_DEVIATION * np.maximum(np.log(white / golden), 0)
@@ -158,6 +150,13 @@ class LightFinder:
             deviation**2 + ((DARK_NOISE + EDGE_DEVIATION * ranges) / golden) ** 2
         )
         return precision
+
+
+def _bounded(change: Array, max_tint: float) -> Array:
+    """A change of log gains with all of its level, and no more of its tint than is allowed."""
+    tint = without_level(change)
+    bounded: Array = change - tint + tint / max(1.0, np.abs(tint).max() / max_tint)
+    return bounded
 
 
 def _spread(labels: Array, label: int) -> int:

@@ -32,13 +32,7 @@ class Measurement:
 
 
 class Measurer:
-    def __init__(
-        self,
-        standard: Standard,
-        limits: Limits,
-        model: LightModel,
-        max_refinement: float = MAX_REFINEMENT,
-    ) -> None:
+    def __init__(self, standard: Standard, limits: Limits, model: LightModel) -> None:
         self._standard = standard
         size = standard.size
         counts = ~box_mask(limits.ignore, standard.frame_size, size)
@@ -50,9 +44,7 @@ class Measurer:
         self._aligner = Aligner(standard.golden, moving) if standard.aligns else None
         self._finder = None
         if not standard.fixed_light:
-            self._finder = LightFinder(
-                standard, model, self.labels, self.judged, self._background, max_refinement
-            )
+            self._finder = LightFinder(standard, model, self.labels, self.judged, self._background)
         endless = (standard.product & ~inner(size, 0.01)).any()
         self._must_see = self.judged & inner(size, ENDLESS_MARGIN * endless)
         self._must_see &= ~grown(standard.fixtures, 2)
@@ -60,11 +52,11 @@ class Measurer:
         self._witness = thinned(np.flatnonzero(witness), 1000)
         self._has_colour = ~grown(_colourless(standard.golden), 1)
 
-    def measure(self, frame: Linear) -> Measurement:
+    def measure(self, frame: Linear, max_refinement: float = MAX_REFINEMENT) -> Measurement:
         """Raises Unmeasurable."""
         self._check_brightness(frame)
         view = self._align(frame)
-        light = self._finder.find(frame, view) if self._finder else UNCHANGED
+        light = self._finder.find(frame, view, max_refinement) if self._finder else UNCHANGED
         return self._correct(view, light)
 
     def _check_brightness(self, frame: Linear) -> None:

@@ -45,7 +45,7 @@ def regions_picture(standard: Standard, limits: Limits) -> Array:
     ignored = box_mask(limits.ignore, standard.frame_size, standard.size)
     y, x = np.indices(picture.shape[:2])
     picture[_enlarged_mask(ignored | ~standard.product) & ((x + y) % 12 == 0)] = 128
-    masks = [standard.labels == label for label in range(1, standard.region_count + 1)]
+    masks = standard.region_masks
     for mask in masks:
         _outline(picture, mask, _WHITE, 1)
     for number, (mask, region) in enumerate(zip(masks, limits.region, strict=True), 1):

@@ -13,7 +13,7 @@ import numpy as np
 
 from edge.arrays import Array, Linear, Mask
 from edge.colour.difference import ciede2000
-from edge.colour.lab import lab_distance
+from edge.colour.lab import lab_distance, lab_slopes
 from edge.frames.frame import size_of
 from edge.inspection.change import Change
 from edge.inspection.details import DetailMeter
@@ -210,9 +210,8 @@ def _allowed(
 
 def _steepness(standard: Standard, golden: Linear) -> Array:
     """dE76 per unit of each channel, which is rarely less than dE00's."""
-    lab, step = standard.lab(golden), 1e-4
-    slopes = [lab_distance(standard.lab(golden + step * e) - lab) for e in np.eye(3)]
+    lab = standard.lab(golden)
     # dE00 divides differences of chroma and hue by at least this.
-    damping = 1 + 0.01 * np.hypot(lab[..., 1:2], lab[..., 2:])
-    steepness: Array = np.stack(slopes, axis=-1) / (step * damping)
+    damping = 1 + 0.01 * lab_distance(lab[..., 1:])
+    steepness: Array = lab_slopes(lab, standard.to_xyz) / damping[..., None]
     return steepness.astype(np.float32)

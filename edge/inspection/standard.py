@@ -49,6 +49,10 @@ class Standard:
         return int(self.labels.max())
 
     @property
+    def region_masks(self) -> list[Mask]:
+        return [self.labels == label for label in range(1, self.region_count + 1)]
+
+    @property
     def misregister(self) -> float:
         """In working pixels."""
         return MISREGISTER * self.size[0] / self.frame_size[0]

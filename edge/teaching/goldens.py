@@ -7,7 +7,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from edge.arrays import Array, Linear
+from edge.arrays import Array, Linear, Mask
 from edge.calibration.record import Calibration, ChartShot
 from edge.colour.difference import FORMULAS
 from edge.errors import InkwatchError
@@ -71,7 +71,7 @@ def merge_goldens(
     chart = np.array(calibration.colours) if calibration else np.empty((0, 3))
     for _ in range(_ROUNDS if len(goldens) > 1 else 1):
         colours = _group_means(standard.smooth_golden, groups)
-        measurer = Measurer(standard, limits, model, _UNBOUNDED)
+        measurer = Measurer(standard, limits, model)
         measured = _read_all(standard, measurer, groups, goldens)
         slopes = [level_slope(each.light.coefficients) for each in measured]
         axis = stray_axis(np.array(slopes + [shot.slope for shot in shots]))
@@ -90,21 +90,15 @@ def merge_goldens(
     return standard, fit
 
 
-def check_agreement(
-    standard: Standard,
-    fit: ResidueFit,
-    goldens: Sequence[Golden],
-    limits: Limits,
-    model: LightModel,
-) -> None:
+def check_agreement(judge: Judge, fit: ResidueFit, goldens: Sequence[Golden]) -> None:
     """Refuse goldens of which one would not pass against the others."""
-    judge = Judge(standard, limits, model, _UNBOUNDED)
+    standard, limits = judge.standard, judge.limits
     # Each of two goldens is half of the mean, which hides half of a spot.
     dilution = 0.5 if len(goldens) == 2 else 1
-    colours = _group_means(standard.smooth_golden, _groups(standard)[: standard.region_count])
+    colours = _group_means(standard.smooth_golden, _pixel_groups(standard.region_masks))
     complaints = []
     for index, golden in enumerate(goldens):
-        result, measurement = judge.judge(golden.image)
+        result, measurement = judge.judge(golden.image, _UNBOUNDED)
         if len(goldens) > 1:
             rgb = colours + fit.surprise(index, EXCUSED_DEVIATIONS)[: len(colours)]
             delta_e = FORMULAS[limits.formula](standard.lab(colours), standard.lab(rgb)).delta_e
@@ -159,8 +153,11 @@ def _disagreement(goldens: Sequence[Golden], odd: int, cause: str) -> InkwatchEr
 def _groups(standard: Standard) -> list[Array]:
     """Pixel indices of each colour whose residue is measured. The regions come first."""
     lab = standard.lab(standard.smooth_golden).astype(np.float32)
-    masks = [standard.labels == label for label in range(1, standard.region_count + 1)]
-    masks += [standard.background, *fine_tones(lab, standard.labels)]
+    tones = fine_tones(lab, standard.labels)
+    return _pixel_groups([*standard.region_masks, standard.background, *tones])
+
+
+def _pixel_groups(masks: Sequence[Mask]) -> list[Array]:
     return [thinned(np.flatnonzero(mask), _GROUP_PIXELS) for mask in masks if mask.any()]
 
 
@@ -174,7 +171,7 @@ def _group_means(image: Linear, groups: Sequence[Array]) -> Array:
 def _read(
     standard: Standard, measurer: Measurer, groups: Sequence[Array], golden: Golden
 ) -> _Reading:
-    seen = measurer.measure(golden.image)
+    seen = measurer.measure(golden.image, _UNBOUNDED)
     usable = (seen.view.visible & ~seen.blown).ravel()
     shown = [group[usable[group]] for group in groups]
     gains = gains_picture(seen.light, standard.size)

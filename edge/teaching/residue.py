@@ -12,21 +12,12 @@ import numpy as np
 from edge.arrays import Array, Linear
 from edge.frames.frame import CLIPPED
 from edge.light.residue import DRIVERS, driver_matrix
+from edge.teaching.prior import MATRIX_PART, SMOOTH_PART, Traits, covariance
 
-# Prior standard deviations of the residue per unit of tint, as shares of a colour's distance from
-# grey: what a 3 x 3 matrix explains, what varies slowly with hue, and what is an ink's own.
-MATRIX_PART = 0.3
-SMOOTH_PART = 0.08
-OWN_PART = 0.08
-SMOOTH_REACH = 0.35  # In chromaticity.
-OWN_REACH = 0.05
-OWN_SHADE = 0.1  # The distance in chromaticity that one log unit of level counts as.
-MIXED_GREY = 0.5  # See `_inkiness`.
-GREY_PART = 0.01  # Of the colour itself: no real grey has a flat spectrum.
 # Standard deviations of one reading.
 READING_NOISE = 0.002  # Of the colour.
 PRINT_VARIATION = 0.008  # Of the colour, per unit of natural-log density, between approved samples.
-SPECTRUM_NOISE = 0.01  # Like the parts above: lights of one tint still differ in their spectra.
+SPECTRUM_NOISE = 0.01  # Like the prior's parts: lights of one tint still differ in their spectra.
 LEVEL_PRIOR = 0.1  # Of white: how far the mean of the goldens may be from the present guess.
 
 
@@ -57,11 +48,12 @@ class ResidueFit:
         self._count = len(colours)
         self._anchors = np.vstack([colours, chart]) / white
         self._is_ink = np.arange(len(self._anchors)) < self._count
-        covariance = self._covariance(self._anchors, self._is_ink)
-        self._root = np.linalg.cholesky(covariance + 1e-9 * np.eye(len(covariance)))
+        self._traits = Traits.of(self._anchors)
+        prior = covariance(self._traits, self._traits, self._is_ink[:, None] == self._is_ink)
+        self._root = np.linalg.cholesky(prior + 1e-9 * np.eye(len(prior)))
         self._goldens = goldens
-        prior = np.diag([1.0] * DRIVERS * len(self._anchors) + [LEVEL_PRIOR**-2] * self._count)
-        self._normal, self._target = np.array([prior] * 3), np.zeros((3, len(prior), 1))
+        start = np.diag([1.0] * DRIVERS * len(self._anchors) + [LEVEL_PRIOR**-2] * self._count)
+        self._normal, self._target = np.array([start] * 3), np.zeros((3, len(start), 1))
         self._level_precision = np.full((3, self._count), LEVEL_PRIOR**-2)
         for of_chart, sightings in ((False, goldens), (True, charts)):
             for sighting in sightings:
@@ -73,18 +65,20 @@ class ResidueFit:
     def residue(self, golden: Linear) -> Array:
         """DRIVERS x the golden's shape, as `under_light` takes it."""
         weights = np.linalg.solve(self._root.T, self._solution())
-        colours = (golden.reshape(-1, 3) / self._white).astype(np.float32)
+        weights = (weights * np.repeat(self._white, DRIVERS)).astype(np.float32)
+        anchors = Traits.of(self._anchors.astype(np.float32))
+        colours = golden.reshape(-1, 3) @ np.diag(1 / self._white).astype(np.float32)
         # In pieces that stay in the cache.
         pieces = np.array_split(colours, 1 + len(colours) // 2000)
         values = np.vstack(
-            [self._covariance(piece, np.ones(1, bool)) @ weights for piece in pieces]
+            [covariance(Traits.of(p), anchors, self._is_ink) @ weights for p in pieces]
         )
-        planes: Array = np.moveaxis(values.reshape(*golden.shape, DRIVERS), -1, 0) * self._white
-        return np.ascontiguousarray(planes, np.float32)
+        planes = np.moveaxis(values.reshape(*golden.shape, DRIVERS), -1, 0)
+        return np.ascontiguousarray(planes)
 
     def crosstalk(self) -> Array:
         """DRIVERS x 3 x 3: the matrices that best give the residue of a colour."""
-        tints = _parts(self._anchors)[1]
+        tints = self._traits.tint
         ridge = (SMOOTH_PART / MATRIX_PART) ** 2 * np.mean(tints**2) + 1e-6
         slopes = np.linalg.solve(
             tints.T @ tints + ridge * np.eye(3), tints.T @ self._root @ self._solution()
@@ -111,26 +105,6 @@ class ResidueFit:
         beyond: Array = (error - np.clip(error, -excuse, excuse)).T * self._white
         return beyond
 
-    def _covariance(self, colours: Array, is_ink: Array) -> Array:
-        anchors = self._anchors.astype(colours.dtype)
-        (level, tint, hue), (anchor_level, anchor_tint, anchor_hue) = map(
-            _parts, (colours, anchors)
-        )
-        size = np.outer(np.linalg.norm(tint, axis=1), np.linalg.norm(anchor_tint, axis=1))
-        own_size = np.outer(_inkiness(colours), _inkiness(anchors))
-        apart = (hue**2).sum(1)[:, None] + (anchor_hue**2).sum(1) - 2 * hue @ anchor_hue.T
-        shades = OWN_SHADE * np.subtract.outer(
-            np.log(level.clip(1e-3)), np.log(anchor_level.clip(1e-3))
-        )
-        own = np.exp(-(apart + shades**2) / (2 * OWN_REACH**2)) * (is_ink[:, None] == self._is_ink)
-        covariance: Array = (
-            MATRIX_PART**2 * tint @ anchor_tint.T
-            + SMOOTH_PART**2 * size * np.exp(-apart / (2 * SMOOTH_REACH**2))
-            + OWN_PART**2 * own_size * own
-            + GREY_PART**2 * np.outer(level, anchor_level)
-        )
-        return covariance
-
     def _equations(self, sighting: Sighting, of_chart: bool) -> "_Equations":
         rows = self._is_ink != of_chart
         colours = np.maximum(self._anchors[rows], 1e-3)
@@ -139,9 +113,7 @@ class ResidueFit:
         slopes = np.einsum("rck,ra->crka", drivers, self._root[rows]).reshape(3, len(colours), -1)
         levels = np.zeros((len(colours), self._count)) if of_chart else np.eye(self._count)
         design = np.concatenate([slopes, np.broadcast_to(levels, (3, *levels.shape))], axis=2)
-        spectrum = (
-            SPECTRUM_NOISE * _inkiness(colours)[:, None] * np.linalg.norm(drivers, axis=2)
-        ).T
+        spectrum = SPECTRUM_NOISE * Traits.of(colours).inkiness * np.linalg.norm(drivers, axis=2).T
         variation = 0 if of_chart else PRINT_VARIATION * np.maximum(-np.log(colours), 0)
         noise = (colours * (READING_NOISE + variation) + 3e-4).T
         values = np.nan_to_num(sighting.leftover / self._white).T
@@ -156,17 +128,3 @@ class _Equations:
         weighted = design.transpose(0, 2, 1) * weights[:, None]
         self.normal = weighted @ design
         self.target = weighted @ values[..., None]
-
-
-def _inkiness(colours: Array) -> Array:
-    """How far from flat a colour's spectrum may be. A grey of three inks is far from it too."""
-    level, tint, _ = _parts(colours)
-    size: Array = np.linalg.norm(tint, axis=1) + MIXED_GREY * level * (1 - level).clip(0)
-    return size
-
-
-def _parts(colours: Array) -> tuple[Array, Array, Array]:
-    """Level, distance from grey, and chromaticity."""
-    level = colours.mean(axis=1)
-    tint = colours - level[:, None]
-    return level, tint, tint / (3 * np.abs(level[:, None]) + 0.01)

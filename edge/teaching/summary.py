@@ -7,6 +7,7 @@ import numpy as np
 from edge.frames.frame import CLIPPED, Encoding
 from edge.inspection.judge import Judge
 from edge.inspection.patches import ReferencePatches
+from edge.jobs.inspector import Inspector
 from edge.jobs.job import Job
 from edge.teaching import trial
 from edge.teaching.trial import Trial
@@ -15,8 +16,9 @@ AT_ZERO = 5e-4  # Of full scale: under 2 of 255 in sRGB.
 _CHANNELS = ("red", "green", "blue")
 
 
-def summarise(job: Job) -> list[str]:
-    return [*_regions(job), _light_source(job), *_colour_scale(job), *_trial(job)]
+def summarise(inspector: Inspector) -> list[str]:
+    job = inspector.job
+    return [*_regions(job), _light_source(job), *_colour_scale(job), *_trial(inspector.judge)]
 
 
 def _regions(job: Job) -> Iterator[str]:
@@ -55,9 +57,8 @@ def _colour_scale(job: Job) -> Iterator[str]:
         yield "Without --calibration, differences in raw camera colours usually read too small."
 
 
-def _trial(job: Job) -> Iterator[str]:
-    standard = job.standard
-    tried = Trial(Judge(standard, job.limits, job.model))
+def _trial(judge: Judge) -> Iterator[str]:
+    standard, tried = judge.standard, Trial(judge)
     yield "Tried on parts simulated from the golden:"
     if not standard.fixed_light:
         lights = tried.lights_not_passed()

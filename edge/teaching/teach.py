@@ -17,6 +17,7 @@ from edge.inspection.limits import Limits
 from edge.inspection.patches import read_patches
 from edge.inspection.result import Unmeasurable
 from edge.inspection.standard import WORKING_SIZE, Standard, smooth
+from edge.jobs.inspector import Inspector
 from edge.jobs.job import Job
 from edge.light.model import LightModel
 from edge.light.residue import DRIVERS
@@ -44,7 +45,7 @@ class Lesson:
     calibration: Calibration | None = None
 
 
-def teach(frames: Iterable[tuple[str, Frame]], lesson: Lesson, model: LightModel) -> Job:
+def teach(frames: Iterable[tuple[str, Frame]], lesson: Lesson, model: LightModel) -> Inspector:
     """`frames` are the goldens with their names; only the first is kept at full size."""
     try:
         with TemporaryDirectory() as spool:
@@ -55,7 +56,9 @@ def teach(frames: Iterable[tuple[str, Frame]], lesson: Lesson, model: LightModel
         ) from error
 
 
-def _teach(goldens: list[Golden], first_frame: Frame, lesson: Lesson, model: LightModel) -> Job:
+def _teach(
+    goldens: list[Golden], first_frame: Frame, lesson: Lesson, model: LightModel
+) -> Inspector:
     _check_lesson(lesson, first_frame.size)
     first, limits, plainness = _from_first(goldens[0], first_frame, lesson)
     if plainness.one_colour and not (lesson.references or lesson.fixed_light):
@@ -67,8 +70,9 @@ def _teach(goldens: list[Golden], first_frame: Frame, lesson: Lesson, model: Lig
     if plainness.featureless:
         golden, grain = without_texture(standard.golden, standard.product)
         standard = replace(standard, golden=golden, grain=grain * len(goldens) ** 0.5)
-    check_agreement(standard, fit, goldens, limits, model)
-    return Job(standard, limits, model, lesson.calibration)
+    inspector = Inspector(Job(standard, limits, model, lesson.calibration))
+    check_agreement(inspector.judge, fit, goldens)
+    return inspector
 
 
 def _reduce_all(frames: Iterable[tuple[str, Frame]], spool: Path) -> tuple[list[Golden], Frame]:

@@ -79,9 +79,7 @@ class Trial:
 
     def misses_tint(self) -> bool:
         """A yellowing of all the product, sized on its lightest region."""
-        labels = self._standard.labels
-        regions = (labels == label for label in range(1, labels.max() + 1))
-        lightest = max(regions, key=lambda area: self._golden[area].mean())
+        lightest = max(self._standard.region_masks, key=lambda area: self._golden[area].mean())
         size = COLOUR_FAULT * self._judge.limits.tolerance
         weight = self._standard.product.astype(np.float32)
         return self._passes(self._with_fault(lightest, weight, "yellower", size))

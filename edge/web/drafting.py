@@ -37,11 +37,11 @@ def draft_from_goldens(
 
 
 def draft_from_limits(job: Job, limits: Limits, recent: Sequence[Sample]) -> Draft:
-    return _reviewed(replace(job, limits=limits), recent)
+    return _reviewed(Inspector(replace(job, limits=limits)), recent)
 
 
-def _reviewed(job: Job, recent: Sequence[Sample]) -> Draft:
-    judge, standard = Inspector(job).judge, job.standard
+def _reviewed(inspector: Inspector, recent: Sequence[Sample]) -> Draft:
+    job, judge, standard = inspector.job, inspector.judge, inspector.job.standard
     trial = [
         {
             "part_id": sample.part_id,
@@ -53,4 +53,4 @@ def _reviewed(job: Job, recent: Sequence[Sample]) -> Draft:
         if (sample.frame_size, sample.encoding) == (standard.frame_size, standard.encoding)
     ]
     picture = picture_url(regions_picture(standard, job.limits))
-    return Draft(job, {"summary": summarise(job), "picture": picture, "trial": trial})
+    return Draft(job, {"summary": summarise(inspector), "picture": picture, "trial": trial})

@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from skimage import color
 
 from edge.colour.difference import ciede2000, cmc_2_1
-from edge.colour.lab import lab_to_xyz, xyz_to_lab
-from edge.colour.srgb import decode_srgb, encode_srgb
+from edge.colour.lab import lab_slopes, lab_to_xyz, rgb_to_lab, xyz_to_lab
+from edge.colour.srgb import SRGB_TO_XYZ, decode_srgb, encode_srgb
 
 labs = st.tuples(st.floats(1, 100), st.floats(-100, 100), st.floats(-100, 100)).map(np.array)
 
@@ -49,6 +49,14 @@ def test_lab_goes_there_and_back(lab):
 def test_lab_agrees_with_scikit_image():
     xyz = np.random.default_rng(0).uniform(0, 1, (500, 3)) ** 3
     assert xyz_to_lab(xyz) == pytest.approx(color.xyz2lab(xyz, "D50"), abs=0.02)
+
+
+def test_lab_slopes_are_what_a_small_step_gives():
+    rgb, step = np.random.default_rng(0).uniform(0, 1, (500, 3)) ** 4, 1e-8
+    lab = rgb_to_lab(rgb, SRGB_TO_XYZ)
+    moved = np.stack([rgb_to_lab(rgb + step * axis, SRGB_TO_XYZ) for axis in np.eye(3)], axis=1)
+    expected = np.linalg.norm(moved - lab[:, None], axis=2) / step
+    assert lab_slopes(lab, SRGB_TO_XYZ) == pytest.approx(expected, rel=1e-4)
 
 
 def test_the_srgb_curve():

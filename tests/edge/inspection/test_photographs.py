@@ -10,7 +10,6 @@ from skimage import color, data
 from edge.colour.srgb import decode_srgb
 from edge.frames.files import read_frame
 from edge.frames.frame import Encoding, Frame
-from edge.jobs.inspector import Inspector
 from edge.light.model import LightModel
 from edge.synthetic.scene import Pose, place
 from edge.teaching.teach import Lesson, teach
@@ -19,7 +18,7 @@ MODEL = LightModel.open(None, "relative")
 
 
 def inspector_for(frame):
-    return Inspector(teach([("golden", frame)], Lesson(), MODEL))
+    return teach([("golden", frame)], Lesson(), MODEL)
 
 
 @pytest.fixture(scope="module", params=["astronaut", "coffee", "chelsea", "rocket"])

@@ -6,7 +6,6 @@ import pytest
 from skimage.color import deltaE_cmc
 
 from edge.inspection.limits import Limits
-from edge.jobs.inspector import Inspector
 from edge.light.model import LightModel
 from edge.synthetic import faults
 from edge.synthetic.artwork import BLACK, INKS, SPOT, draw_artwork
@@ -254,9 +253,7 @@ def test_a_textile_job_is_judged_in_cmc():
 
 def test_a_fitting_beside_the_belt_is_not_taken_for_product():
     line = Line(3, patches=(LEFT_PATCH,))
-    inspector = Inspector(
-        teach([("golden", line.shoot())], Lesson(), LightModel.open(None, "relative"))
-    )
+    inspector = teach([("golden", line.shoot())], Lesson(), LightModel.open(None, "relative"))
     assert inspector.inspect(line.shoot(pose=Pose(0.03, -0.03, 2))).verdict == "pass"
     assert inspector.inspect(line.shoot(varnish=0.3)).verdict == "reject"
 

@@ -10,7 +10,6 @@ from edge.errors import InkwatchError
 from edge.frames.frame import Encoding, Frame
 from edge.inspection.limits import Limits
 from edge.inspection.pictures import regions_picture
-from edge.jobs.inspector import Inspector
 from edge.light.model import LightModel
 from edge.teaching.regions import NamedRegion
 from edge.teaching.summary import summarise
@@ -55,12 +54,11 @@ def test_any_picture_and_any_areas(seed):
         fixed_light=rng.random() < 0.2,
     )
     try:
-        job = teach([("golden", frame)] * rng.integers(1, 3), lesson, MODEL)
+        inspector = teach([("golden", frame)] * rng.integers(1, 3), lesson, MODEL)
     except InkwatchError:
         return
-    assert summarise(job)
-    assert regions_picture(job.standard, job.limits).any()
-    inspector = Inspector(job)
+    assert summarise(inspector)
+    assert regions_picture(inspector.job.standard, inspector.job.limits).any()
     assert inspector.inspect(frame).verdict == "pass"
     noise = rng.integers(0, 256, picture.shape, np.uint8)
     for other in (0 * picture, noise, 255 - picture):

@@ -29,7 +29,7 @@ def until(condition):
 
 def taught(lesson=None):
     golden = [("golden", photograph(GOLDEN, np.random.default_rng(0)))]
-    return teach(golden, lesson or Lesson(), LightModel.open(None, "relative"))
+    return teach(golden, lesson or Lesson(), LightModel.open(None, "relative")).job
 
 
 class Line(ExitStack):
