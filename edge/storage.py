@@ -4,6 +4,7 @@ import os
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
+from io import BufferedReader
 from pathlib import Path
 from typing import BinaryIO
 
@@ -11,13 +12,20 @@ from edge.errors import InkwatchError
 
 
 def read_file(path: Path, max_bytes: int) -> bytes:
+    with reading(path, max_bytes) as file:
+        return file.read()
+
+
+@contextmanager
+def reading(path: Path, max_bytes: int) -> Iterator[BufferedReader]:
     try:
         if not path.is_file():
             problem = "not a file" if path.exists() else "no such file"
             raise InkwatchError(f"{path}: {problem}")
         if path.stat().st_size > max_bytes:
             raise InkwatchError(f"{path}: larger than the limit of {max_bytes / 1e6:g} MB")
-        return path.read_bytes()
+        with path.open("rb") as file:
+            yield file
     except OSError as error:
         raise InkwatchError(f"{path}: cannot be read: {error.strerror}") from error
 

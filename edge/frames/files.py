@@ -1,7 +1,8 @@
 """Image files. Pillow says what a file holds; OpenCV decodes it, because it keeps 16 bits."""
 
-import io
+import os
 import warnings
+from io import BufferedReader
 from pathlib import Path
 
 import cv2
@@ -11,12 +12,13 @@ from PIL import Image, TiffImagePlugin, UnidentifiedImageError
 from edge.arrays import Array
 from edge.errors import InkwatchError
 from edge.frames.frame import Encoding, Frame, FrameError, describe_size
-from edge.storage import read_file, write_file
+from edge.storage import reading, write_file
 
 IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp")
 MAX_PIXELS = 80_000_000  # Above the largest common area-scan sensors, which have 65 million.
 MAX_FILE_BYTES = 8 * MAX_PIXELS + 10_000_000  # Uncompressed 16-bit RGBA, and its metadata.
 
+_PIECE_BYTES = 1_000_000
 _FORMATS = ("PNG", "JPEG", "TIFF", "BMP")
 _COLOUR_MODES = ("RGB", "RGBA", "RGBX", "P", "PA", "YCbCr")
 _OTHER_SPACES = {"CMYK": "CMYK", "LAB": "Lab"}
@@ -42,13 +44,12 @@ def list_images(folder: Path) -> list[Path]:
 def read_frame(path: Path, encoding: Encoding = Encoding.SRGB) -> Frame:
     """A file's pixels at their own bit depth, turned upright. Raises FrameError."""
     try:
-        content = read_file(path, MAX_FILE_BYTES)
-    except InkwatchError as error:
-        raise FrameError(str(error)) from error
-    try:
-        return Frame(_decode(content), encoding)
+        with reading(path, MAX_FILE_BYTES) as file:
+            return Frame(_decode(file), encoding)
     except FrameError as error:
         raise FrameError(f"{path}: {error}") from error
+    except InkwatchError as error:
+        raise FrameError(str(error)) from error
 
 
 def encode_image(pixels: Array, suffix: str) -> bytes:
@@ -63,8 +64,9 @@ def write_image(path: Path, pixels: Array) -> None:
     write_file(path, encode_image(pixels, path.suffix))
 
 
-def _decode(content: bytes) -> Array:
-    has_alpha = _check_header(content)
+def _decode(file: BufferedReader) -> Array:
+    has_alpha = _check_header(file)
+    content = _content(file)
     if has_alpha:
         stored = _pixels(content, cv2.IMREAD_UNCHANGED)
         if stored.shape[2:] == (4,) and stored[..., 3].min() < np.iinfo(stored.dtype).max:
@@ -72,21 +74,31 @@ def _decode(content: bytes) -> Array:
     return _pixels(content, cv2.IMREAD_COLOR | cv2.IMREAD_ANYDEPTH)
 
 
-def _pixels(content: bytes, flags: int) -> Array:
-    pixels = cv2.imdecode(np.frombuffer(content, np.uint8), flags)
+def _content(file: BufferedReader) -> Array:
+    """Read in pieces, since a kernel without preemption holds up the PLC's reply during a read."""
+    content = np.empty(file.seek(0, os.SEEK_END), np.uint8)
+    file.seek(0)
+    pieces = np.array_split(content, len(content) // _PIECE_BYTES + 1)
+    if not 0 < sum(file.readinto(piece.data) for piece in pieces) == len(content):
+        raise FrameError(_DAMAGED)  # It has shrunk meanwhile.
+    return content
+
+
+def _pixels(content: Array, flags: int) -> Array:
+    pixels = cv2.imdecode(content, flags)
     if pixels is None:
         raise FrameError(_DAMAGED)
     return pixels
 
 
-def _check_header(content: bytes) -> bool:
+def _check_header(file: BufferedReader) -> bool:
     """Refuse what OpenCV would misread or need not decode, and say if there is an alpha channel."""
-    if not content:
+    if not file.peek(1):
         raise FrameError("the file is empty")
     try:
         with (
             warnings.catch_warnings(action="ignore"),
-            Image.open(io.BytesIO(content), formats=_FORMATS) as image,
+            Image.open(file, formats=_FORMATS) as image,
         ):
             _check_kind(image)
             has_alpha = image.has_transparency_data

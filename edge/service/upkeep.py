@@ -1,7 +1,6 @@
 """The journal's slow work, for which no result waits: syncing, trimming and pictures."""
 
 import logging
-import os
 import queue
 import threading
 import time
@@ -22,7 +21,6 @@ WAITING_PICTURES = 2  # Each holds its measurement, of 3 MB.
 # A line that makes nothing but rejects must not wear out the card, or take a core to draw them.
 PICTURE_BURST = 20
 PICTURE_EVERY_S = 5.0
-PICTURE_NICENESS = 10  # About a tenth of the weight of the other threads, where cores are short.
 
 log = logging.getLogger(__name__)
 
@@ -73,8 +71,7 @@ class Album:
             self._waiting.put_nowait((inspection.trigger, inspection.pictures_later()))
 
     def run(self, stop: threading.Event) -> None:
-        with suppress(OSError):  # On Linux, this is the calling thread's alone.
-            os.nice(PICTURE_NICENESS)
+        # At the others' priority: a starved thread that holds the interpreter holds up replies.
         while not (stop.is_set() and self._waiting.empty()):
             with suppress(queue.Empty):
                 self._keep(*self._waiting.get(timeout=SYNC_S / 2))
