@@ -7,6 +7,7 @@ from edge.arrays import Array, Linear, Mask
 from edge.colour.difference import ciede2000
 from edge.colour.srgb import SRGB_TO_XYZ
 from edge.frames.frame import Frame, reduce
+from edge.inspection.change import Change
 from edge.inspection.geometry import box_mask
 from edge.inspection.judge import Judge
 from edge.inspection.limits import Limits
@@ -16,6 +17,7 @@ from edge.inspection.standard import WORKING_SIZE, Standard, smooth
 
 PICTURE_SIZE = 918  # Pixels along the long side.
 MAP_RANGE = 3  # Tolerances, at the top of the dE map's scale.
+_BANDS = 8
 _WHITE, _BLACK, _MARK = (255, 255, 255), (0, 0, 0), (255, 255, 0)
 
 
@@ -61,15 +63,7 @@ def regions_picture(standard: Standard, limits: Limits) -> Array:
 def delta_e_map(judge: Judge, result: Result, measurement: Measurement) -> Array:
     """dE00 at each pixel, with the failing regions outlined and a local fault ringed."""
     standard, top = judge.standard, MAP_RANGE * judge.limits.tolerance
-    # Outside regions lie edges, where only what no slip explains is a change of colour.
-    in_region = (judge.measurer.labels > 0)[..., None]
-    sensed = measurement.change.sensed
-    shown_change = np.where(in_region, smooth(sensed), judge.spots.unexplained(sensed))
-    change = measurement.change.true_picture(shown_change)
-    golden = standard.smooth_golden
-    # In bands, because the formula's temporaries for a whole picture take 13 MB.
-    bands = zip(np.array_split(golden, 8), np.array_split(golden + change, 8), strict=True)
-    delta_e = np.vstack([ciede2000(*map(standard.lab, band)).delta_e for band in bands])
+    delta_e = _delta_e_picture(judge, measurement.change)
     levels = (255 * np.nan_to_num(delta_e / top, nan=1).clip(0, 1)).astype(np.uint8)
     colours = cv2.applyColorMap(levels, cv2.COLORMAP_INFERNO)
     colours[~(judge.measurer.judged & measurement.view.visible)] = 70
@@ -94,6 +88,17 @@ def write_text(picture: Array, text: str, centre: tuple[int, int], scale: float 
     y = max(height + 3, min(centre[1] + height // 2, picture.shape[0] - below - 3))
     cv2.rectangle(picture, (x - 3, y - height - 3), (x + width + 3, y + below + 1), _BLACK, -1)
     cv2.putText(picture, text, (x, y), cv2.FONT_HERSHEY_SIMPLEX, scale, _WHITE, 1, cv2.LINE_AA)
+
+
+def _delta_e_picture(judge: Judge, change: Change) -> Array:
+    standard, golden = judge.standard, judge.standard.smooth_golden
+    # Outside regions lie edges, where only what no slip explains is a change of colour.
+    part = judge.spots.unexplained(change.sensed)
+    np.copyto(part, smooth(change.sensed), where=(judge.measurer.labels > 0)[..., None])
+    part = golden + change.true_picture(part)
+    # In bands, because the formula's temporaries for a whole picture take 13 MB.
+    bands = zip(np.array_split(golden, _BANDS), np.array_split(part, _BANDS), strict=True)
+    return np.vstack([ciede2000(*map(standard.lab, band)).delta_e for band in bands])
 
 
 def _draw_scale(picture: Array, top: float) -> None:

@@ -7,6 +7,7 @@ details find lettering of the wrong colour.
 """
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -44,29 +45,22 @@ class Spot:
     part: Array
 
 
+class _Bounds(NamedTuple):
+    golden: Linear
+    low: Linear
+    high: Linear
+
+
 class SpotFinder:
     def __init__(self, standard: Standard, limits: Array) -> None:
         """`limits` has each pixel's limit in dE00, and infinity where spots do not count."""
         self._standard = standard
         self._limits = limits
-        golden = standard.golden
-        grain = standard.grain * golden
-        slip, overlap, gap = _play(standard)
-        looks = golden, _in_farthest_light(standard)
-        darker, lighter = _allowed(looks, slip, overlap, gap)
-        darkest = _closed((golden - darker - grain).astype(np.float32))
-        lightest = _opened((golden + lighter + grain).astype(np.float32))
         self._area = area = bounding_slices(grown(np.isfinite(limits), 2))
-        self._pixels = _Screen(standard, golden, darkest, lightest, limits, area, 1)
-        # Within a window, a line's gain on one side is its loss on the other.
-        means, far, overlap, gap = (cv2.blur(i, _MEAN_WINDOW) for i in (*looks, overlap, gap))
-        darker, lighter = _allowed((means, far), standard.slip, overlap, gap)
-        blur = WINDOW_BLUR * np.abs(cv2.blur(means, (3, 3)) - means) + grain
+        of_pixels, of_windows = _bounds(standard)
+        self._pixels = _Screen(standard, of_pixels, limits, area, 1)
         # A window on the rim of what counts takes in what does not.
-        rimless = cv2.dilate(limits, _WINDOW)
-        self._windows = _Screen(
-            standard, means, -darker - blur, lighter + blur, rimless, area, _STRIDE
-        )
+        self._windows = _Screen(standard, of_windows, cv2.dilate(limits, _WINDOW), area, _STRIDE)
         self._details = DetailMeter(standard, np.isfinite(limits))
 
     def unexplained(self, change: Linear) -> Linear:
@@ -108,16 +102,12 @@ class _Screen:
     def __init__(
         self,
         standard: Standard,
-        golden: Linear,
-        low: Array,
-        high: Array,
+        bounds: _Bounds,
         limits: Array,
         area: tuple[slice, slice],
         stride: int,
     ) -> None:
-        self._golden, self._low, self._high = (
-            _sampled(i[area], stride) for i in (golden, low, high)
-        )
+        self._golden, self._low, self._high = (_sampled(i[area], stride) for i in bounds)
         self._places = (
             np.arange(limits.size).reshape(limits.shape)[area][::stride, ::stride].ravel()
         )
@@ -176,16 +166,32 @@ def _closed(image: Linear) -> Linear:
     return cv2.morphologyEx(image, cv2.MORPH_CLOSE, _CROSS)
 
 
+def _bounds(standard: Standard) -> tuple[_Bounds, _Bounds]:
+    """Of a good part's pixels without thin lines, and of the change in its windows' means."""
+    golden = standard.golden
+    grain = standard.grain * golden
+    slip, overlap, gap = _play(standard)
+    looks = golden, _in_farthest_light(standard)
+    darker, lighter = _allowed(looks, slip, overlap, gap)
+    of_pixels = _Bounds(golden, _closed(golden - darker - grain), _opened(golden + lighter + grain))
+    # Within a window, a line's gain on one side is its loss on the other.
+    means, far, overlap, gap = (cv2.blur(i, _MEAN_WINDOW) for i in (*looks, overlap, gap))
+    darker, lighter = _allowed((means, far), standard.slip, overlap, gap)
+    blur = WINDOW_BLUR * np.abs(cv2.blur(means, (3, 3)) - means) + grain
+    return of_pixels, _Bounds(means, -darker - blur, lighter + blur)
+
+
 def _play(standard: Standard) -> tuple[Array, Linear, Linear]:
     """At each pixel: how far an edge may slip, and how dark an overlap and how light a gap are."""
     golden, misregister = standard.golden, standard.misregister
-    lab = standard.lab(golden)
+    # In single precision, or these pictures set the size of the service's heap.
+    lab, white = standard.lab(golden).astype(np.float32), standard.white.astype(np.float32)
     # A steep ramp in a picture is no edge: only an edge bends away from its own blur.
     bend = cv2.dilate(lab_distance(lab - cv2.blur(lab, (3, 3))), _WINDOW)
     hardness = np.minimum(bend / HARD_BEND, 1)[..., None]
     slip = standard.slip + RESAMPLING_SLIP * hardness
     line = misregister * hardness * np.minimum(local_contrast(lab) / HARD_EDGE, 1)[..., None] ** 2
-    return slip, OVERLAP_SHARE * line * golden, GAP_SHARE * line * (standard.white - golden)
+    return slip, OVERLAP_SHARE * line * golden, GAP_SHARE * line * (white - golden)
 
 
 def _in_farthest_light(standard: Standard) -> Linear:
