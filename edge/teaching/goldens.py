@@ -26,7 +26,7 @@ from edge.teaching.regions import fine_tones
 from edge.teaching.residue import ResidueFit, Sighting
 from firmware_bridge.codes import Reason
 
-_ROUNDS = 3  # The lights and the residue each need the other.
+_ROUNDS = 2  # The lights and the residue each need the other. A third round gains nothing.
 # Goldens are approved, so whatever colour the print shows of the light is believed.
 _UNBOUNDED = np.inf
 EXCUSED_DEVIATIONS = 3.0

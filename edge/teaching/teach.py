@@ -88,7 +88,7 @@ def _reduce_all(frames: Iterable[tuple[str, Frame]], spool: Path) -> tuple[list[
         if len(goldens) == MAX_GOLDENS:
             raise InkwatchError(f"a job takes at most {MAX_GOLDENS} goldens")
         image = reduce(frame, WORKING_SIZE)
-        if np.quantile(image[::2, ::2], 0.99) < MIN_GOLDEN_LEVEL:
+        if np.count_nonzero(image >= MIN_GOLDEN_LEVEL) < 0.01 * image.size:
             raise InkwatchError(f"{name} is too dark to teach; check the lamp and the exposure")
         goldens.append(Golden(name, spool / f"{len(goldens)}.npy"))
         np.save(goldens[-1].path, image)
