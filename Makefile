@@ -16,6 +16,7 @@ lint: .venv/dev
 	$(BIN)/lint-imports
 
 bench: .venv/dev
+	$(BIN)/python -m compileall -q edge firmware_bridge trainer
 	$(BIN)/python -m benchmarks.speed $(ROWS)
 
 check-arm: .venv/dev

@@ -1,5 +1,6 @@
 """What all commands share: exit statuses, error messages and common arguments."""
 
+import gc
 import json
 import pkgutil
 from collections.abc import Iterable, Mapping
@@ -36,7 +37,8 @@ class Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         # For a mistyped name all are loaded, so that click can suggest one.
         for name in [cmd_name] if cmd_name in self._lazy else self._lazy:
-            self.add_command(pkgutil.resolve_name(self._lazy[name]), name)
+            if name not in self.commands:
+                self.add_command(_imported(self._lazy[name]), name)
         return super().get_command(ctx, cmd_name)
 
     def invoke(self, ctx: click.Context) -> Any:
@@ -45,6 +47,17 @@ class Commands(click.Group):
         except InkwatchError as error:
             print_error(error)
             ctx.exit(EXIT_WRONG_CALL)
+
+
+def _imported(place: str) -> click.Command:
+    """Modules live as long as the process. Sweeping them for garbage takes a sixth of a start."""
+    gc.disable()
+    try:
+        command: click.Command = pkgutil.resolve_name(place)
+        gc.freeze()
+    finally:
+        gc.enable()
+    return command
 
 
 def print_error(error: InkwatchError) -> None:
