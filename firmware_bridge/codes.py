@@ -46,7 +46,7 @@ class Reason(StrEnum):
     MISSING_PART = "missing_part", 6, "Check the feeder and the timing of the trigger."
     PICTURE_COLOUR = "picture_colour", 7, "Check the balance of the process inks."
 
-    UNREADABLE_IMAGE = "unreadable_image", 20, "Use a whole RGB file: PNG, JPEG, TIFF or BMP."
+    UNREADABLE_IMAGE = "unreadable_image", 20, "Check the file: RGB, in PNG, JPEG, TIFF or BMP."
     WRONG_SIZE = "wrong_size", 21, "Set the camera to the size that the job was taught at."
     TOO_DARK = "too_dark", 22, "Check the lamp, the lens and the exposure."
     GLARE = "glare", 23, "Shorten the exposure, or move the lamp so that it does not reflect."

@@ -70,7 +70,8 @@ def inspect(job: Path, images: tuple[str, ...], out: Path | None, as_json: bool)
 
 def _report(name: str, result: Result, with_regions: bool) -> str:
     line = f"{click.format_filename(name)}: {styled_verdict(result.verdict)}"
-    if result.delta_e is not None:
+    # Beside a local fault, the regions' small dE would read as the cause.
+    if result.delta_e is not None and result.place is None:
         line += f", dE {result.delta_e:.2f}"
     if result.reason is not None:
         line += f": {result.message}. {result.reason.remedy}"

@@ -73,6 +73,12 @@ def test_people_get_words_and_pictures(inkwatch, job):
     assert np.median(cv2.absdiff(corrected, golden)) <= 1
 
 
+def test_a_spot_is_not_blamed_on_the_regions_small_difference(inkwatch, job, frames):
+    blotted = cv2.circle(frames["good.png"].copy(), (306, 256), 6, (150, 30, 150), -1)
+    write_image(Path("blot.png"), blotted)
+    assert inkwatch("inspect", job, "blot.png").out.startswith("blot.png: reject: a spot at the")
+
+
 def test_a_part_that_was_not_measured_leaves_no_earlier_picture_behind(inkwatch, job):
     inkwatch("inspect", job, "good.png", "--out", "out")
     Path("good.png").write_text("no picture")
