@@ -45,9 +45,13 @@ class DetailMeter:
         )
         self._play = (BLUR_PLAY + standard.misregister / 3) * reach
 
-    def unexplained(self, change: Linear) -> Array:
+    def unexplained(self, change: Linear, window_means: Linear, window_side: int) -> Array:
         """For each group, the change of colour that blur and slip cannot give."""
         mean = self._means(pixels_at(change, self._where))
+        # A straight hairline can pass its light to the next column of pixels all at once. A wrong
+        # ink changes the sum across the line too.
+        across = window_side * self._means(pixels_at(window_means, self._where))
+        mean = mean.clip(np.minimum(across, 0), np.maximum(across, 0))
         excess: Array = mean - mean.clip(-self._play, self._play)
         return excess
 

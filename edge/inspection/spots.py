@@ -75,12 +75,14 @@ class SpotFinder:
 
     def worst(self, change: Change, visible: Mask) -> Spot | None:
         """The spot that is furthest over its limit."""
-        means = _sampled(cv2.blur(change.sensed[self._area], _MEAN_WINDOW), _STRIDE)
+        all_means = cv2.blur(change.sensed, _MEAN_WINDOW)
+        means = _sampled(all_means[self._area], _STRIDE)
         details = self._details
+        in_details = details.unexplained(change.sensed, all_means, _MEAN_WINDOW[0])
         suspects = (
             self._pixels.suspects(*self._without_lines(change.sensed), visible),
             self._windows.suspects(means, means, visible),
-            (details.places, details.colours, details.unexplained(change.sensed)),
+            (details.places, details.colours, in_details),
         )
         places, rgb, excess = (np.concatenate(column) for column in zip(*suspects, strict=True))
         changed = excess.any(axis=1)

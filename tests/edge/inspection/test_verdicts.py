@@ -74,6 +74,18 @@ def test_position_and_misregister_raise_no_alarm(name, pose):
     assert result.verdict == "pass", result.message
 
 
+@pytest.mark.parametrize("column", [100, 101])
+def test_a_hairline_of_substrate_may_fall_on_other_pixels(column):
+    line = Line(1)
+    panel = line.artwork[100:300, column - 30 : column + 30]
+    panel[:] = 0
+    panel[:, :30, INKS.index("cyan")] = panel[:, 31:, BLACK] = 1
+    golden = [("golden", line.shoot(pose=Pose()))]
+    inspector = teach(golden, Lesson(), LightModel.open(None, "relative"))
+    for pixels in (0.5, 1, 1.5):
+        assert inspector.inspect(line.shoot(pose=Pose(pixels / SIZE[0]))).verdict == "pass"
+
+
 def test_colour_fringes_of_a_pixel_raise_no_alarm_in_another_light():
     line = Line(1, raw=True)
     inspector = line.teach(ALL_LIGHTS)
