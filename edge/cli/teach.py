@@ -103,12 +103,12 @@ def teach(
         raise InkwatchError(f"{calibration_path} was made from sRGB frames; leave out --linear")
     lesson = teaching.Lesson(limits, references, regions, background, fixed_light, calibration)
     frames = ((name, read_frame(Path(name), encoding)) for name in image_names(goldens))
-    inspector = teaching.teach(frames, lesson, LightModel.open(model_path, "relative"))
-    summary = summarise(inspector)
+    new = teaching.teach(frames, lesson, LightModel.open(model_path, "relative"))
+    summary = summarise(new)
     earlier = None
     with suppress(InkwatchError):
         earlier = read_job_file(out / JOB_FILE)
-    job = save_job(inspector.job, out)
+    job = save_job(new.job, out)
     click.echo(f"Taught {out}, version {job.version}.")
     click.echo("\n".join(summary))
     if earlier:

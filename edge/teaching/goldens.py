@@ -9,12 +9,10 @@ import numpy as np
 
 from edge.arrays import Array, Linear, Mask
 from edge.calibration.record import Calibration, ChartShot
-from edge.colour.difference import FORMULAS
 from edge.errors import InkwatchError
 from edge.inspection.align import view_of
 from edge.inspection.change import change_from_golden, gains_picture
 from edge.inspection.geometry import pixels_at, thinned
-from edge.inspection.judge import Judge
 from edge.inspection.lighting import Light
 from edge.inspection.limits import Limits
 from edge.inspection.measure import Measurer
@@ -24,12 +22,10 @@ from edge.inspection.stray import level_slope, stray_axis, stray_share
 from edge.light.model import LightModel
 from edge.teaching.regions import fine_tones
 from edge.teaching.residue import ResidueFit, Sighting
-from firmware_bridge.codes import Reason
 
 _ROUNDS = 2  # The lights and the residue each need the other. A third round gains nothing.
 # Goldens are approved, so whatever colour the print shows of the light is believed.
-_UNBOUNDED = np.inf
-EXCUSED_DEVIATIONS = 3.0
+UNBOUNDED = np.inf
 _GROUP_PIXELS = 2000
 _UNSEEN = np.full(3, np.nan)
 
@@ -90,34 +86,9 @@ def merge_goldens(
     return standard, fit
 
 
-def check_agreement(judge: Judge, fit: ResidueFit, goldens: Sequence[Golden]) -> None:
-    """Refuse goldens of which one would not pass against the others."""
-    standard, limits = judge.standard, judge.limits
-    # Each of two goldens is half of the mean, which hides half of a spot.
-    dilution = 0.5 if len(goldens) == 2 else 1
-    colours = _group_means(standard.smooth_golden, _pixel_groups(standard.region_masks))
-    complaints = []
-    for index, golden in enumerate(goldens):
-        result, measurement = judge.judge(golden.image, _UNBOUNDED)
-        if len(goldens) > 1:
-            rgb = colours + fit.surprise(index, EXCUSED_DEVIATIONS)[: len(colours)]
-            delta_e = FORMULAS[limits.formula](standard.lab(colours), standard.lab(rgb)).delta_e
-            used = delta_e / limits.region_tolerances
-            worst = used.argmax()
-            cause = f"{limits.region[worst].name} differs by {delta_e[worst]:.1f} or more"
-            complaints.append((used[worst], index, cause))
-        spot = measurement and judge.spots.worst(measurement.change, measurement.view.visible)
-        if spot:
-            cause = result.message if result.reason is Reason.SPOT else "it has a spot"
-            complaints.append((spot.delta_e / spot.limit / dilution, index, cause))
-        if result.reason is not None:
-            hint = ". If the background is what changed, use --background changing"
-            complaints.append(
-                (1.0001, index, result.message + hint * (result.reason is Reason.TINT))
-            )
-    severity, index, cause = max(complaints, default=(0, 0, ""))
-    if severity > 1:
-        raise _disagreement(goldens, index, cause)
+def region_colours(standard: Standard) -> Array:
+    """The first rows of the colours that the residue is fitted to."""
+    return _group_means(standard.smooth_golden, _pixel_groups(standard.region_masks))
 
 
 def _read_all(
@@ -134,12 +105,12 @@ def _read_all(
         if index == 0:
             raise InkwatchError(f"{goldens[0].name} cannot be taught: {cause}")
         if len(failures) == len(goldens) - 1:
-            raise _disagreement(goldens, 0, f"compared with it, {cause}")
-        raise _disagreement(goldens, index, cause)
+            raise disagreement(goldens, 0, f"compared with it, {cause}")
+        raise disagreement(goldens, index, cause)
     return measured
 
 
-def _disagreement(goldens: Sequence[Golden], odd: int, cause: str) -> InkwatchError:
+def disagreement(goldens: Sequence[Golden], odd: int, cause: str) -> InkwatchError:
     if len(goldens) == 1:
         return InkwatchError(f"{goldens[0].name} cannot be taught: {cause}")
     if len(goldens) == 2:
@@ -171,7 +142,7 @@ def _group_means(image: Linear, groups: Sequence[Array]) -> Array:
 def _read(
     standard: Standard, measurer: Measurer, groups: Sequence[Array], golden: Golden
 ) -> _Reading:
-    seen = measurer.measure(golden.image, _UNBOUNDED)
+    seen = measurer.measure(golden.image, UNBOUNDED)
     usable = (seen.view.visible & ~seen.blown).ravel()
     shown = [group[usable[group]] for group in groups]
     gains = gains_picture(seen.light, standard.size)

@@ -19,6 +19,7 @@ READING_NOISE = 0.002  # Of the colour.
 PRINT_VARIATION = 0.008  # Of the colour, per unit of natural-log density, between approved samples.
 SPECTRUM_NOISE = 0.01  # Like the prior's parts: lights of one tint still differ in their spectra.
 LEVEL_PRIOR = 0.1  # Of white: how far the mean of the goldens may be from the present guess.
+MAX_MISFIT = 4.0  # In variances. More would let two bad goldens excuse each other.
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,16 +52,14 @@ class ResidueFit:
         self._traits = Traits.of(self._anchors)
         prior = covariance(self._traits, self._traits, self._is_ink[:, None] == self._is_ink)
         self._root = np.linalg.cholesky(prior + 1e-9 * np.eye(len(prior)))
-        self._goldens = goldens
+        self._goldens = [self._equations(sighting, of_chart=False) for sighting in goldens]
         start = np.diag([1.0] * DRIVERS * len(self._anchors) + [LEVEL_PRIOR**-2] * self._count)
         self._normal, self._target = np.array([start] * 3), np.zeros((3, len(start), 1))
-        self._level_precision = np.full((3, self._count), LEVEL_PRIOR**-2)
-        for of_chart, sightings in ((False, goldens), (True, charts)):
-            for sighting in sightings:
-                rows = self._equations(sighting, of_chart)
-                self._normal += rows.normal
-                self._target += rows.target
-                self._level_precision += 0 if of_chart else rows.weights
+        self._level_precision = LEVEL_PRIOR**-2 + sum(rows.weights for rows in self._goldens)
+        for rows in (*self._goldens, *(self._equations(each, of_chart=True) for each in charts)):
+            normal, target = rows.normal_equations()
+            self._normal += normal
+            self._target += target
 
     def residue(self, golden: Linear) -> Array:
         """DRIVERS x the golden's shape, as `under_light` takes it."""
@@ -93,17 +92,29 @@ class ResidueFit:
         return solution.reshape(3 * DRIVERS, anchors).T
 
     def surprise(self, golden: int, deviations: float) -> Array:
-        """How far a golden's colours are from the others', past what its light excuses."""
-        rows = self._equations(self._goldens[golden], of_chart=False)
-        inverse = np.linalg.inv(self._normal - rows.normal)
-        forecast = (rows.design @ inverse @ (self._target - rows.target))[..., 0]
+        """How far a golden's colours are from the others', past what its light excuses.
+
+        There are two answers: what is likely, and what is certain.
+        """
+        others = list(self._goldens)
+        rows = others.pop(golden)
+        normal, target = rows.normal_equations()
+        inverse = np.linalg.inv(self._normal - normal)
+        solution = inverse @ (self._target - target)
         doubt = np.einsum("cri,cri->cr", rows.design @ inverse, rows.design)
         # This much doubt a forecast would have if all lights were the same.
         in_level = 1 / (self._level_precision - rows.weights)
         excuse = deviations * np.sqrt(np.maximum(doubt - in_level, 0) + rows.spectrum**2)
-        error = (rows.values - forecast) * (rows.weights > 0)
-        beyond: Array = (error - np.clip(error, -excuse, excuse)).T * self._white
-        return beyond
+        forecast, unmoved = rows.forecast(solution), solution[:, -self._count :, 0]
+        likely = rows.beyond(forecast - excuse, forecast + excuse)
+        # Some inks follow the light less simply than the prior has it; the others show which.
+        misfit = np.mean([each.misfit(solution) for each in others], axis=0)
+        excuse *= np.sqrt(misfit.clip(1, MAX_MISFIT))
+        # The forecast for a far light can overshoot, so a colour that has not moved may be right.
+        low, high = np.sort([forecast, unmoved], axis=0)
+        certain = rows.beyond(low - excuse, high + excuse)
+        both: Array = np.stack([likely.T, certain.T]) * self._white
+        return both
 
     def _equations(self, sighting: Sighting, of_chart: bool) -> "_Equations":
         rows = self._is_ink != of_chart
@@ -120,11 +131,28 @@ class ResidueFit:
         return _Equations(design, values, seen / (noise**2 + spectrum**2), spectrum)
 
 
+@dataclass(frozen=True, eq=False)
 class _Equations:
     """One sighting's rows in the regression of each channel."""
 
-    def __init__(self, design: Array, values: Array, weights: Array, spectrum: Array) -> None:
-        self.design, self.values, self.weights, self.spectrum = design, values, weights, spectrum
-        weighted = design.transpose(0, 2, 1) * weights[:, None]
-        self.normal = weighted @ design
-        self.target = weighted @ values[..., None]
+    design: Array
+    values: Array
+    weights: Array
+    spectrum: Array
+
+    def normal_equations(self) -> tuple[Array, Array]:
+        weighted = self.design.transpose(0, 2, 1) * self.weights[:, None]
+        return weighted @ self.design, weighted @ self.values[..., None]
+
+    def forecast(self, solution: Array) -> Array:
+        values: Array = (self.design @ solution)[..., 0]
+        return values
+
+    def beyond(self, low: Array, high: Array) -> Array:
+        excess: Array = (self.values - self.values.clip(low, high)) * (self.weights > 0)
+        return excess
+
+    def misfit(self, solution: Array) -> Array:
+        """For each colour, the squared error in units of a reading's variance."""
+        misfit: Array = np.mean(self.weights * (self.values - self.forecast(solution)) ** 2, axis=0)
+        return misfit

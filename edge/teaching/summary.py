@@ -7,18 +7,22 @@ import numpy as np
 from edge.frames.frame import CLIPPED, Encoding
 from edge.inspection.judge import Judge
 from edge.inspection.patches import ReferencePatches
-from edge.jobs.inspector import Inspector
 from edge.jobs.job import Job
 from edge.teaching import trial
+from edge.teaching.teach import NewJob
 from edge.teaching.trial import Trial
 
 AT_ZERO = 5e-4  # Of full scale: under 2 of 255 in sRGB.
 _CHANNELS = ("red", "green", "blue")
 
 
-def summarise(inspector: Inspector) -> list[str]:
-    job = inspector.job
-    return [*_regions(job), _light_source(job), *_colour_scale(job), *_trial(inspector.judge)]
+def summarise(new: NewJob) -> list[str]:
+    job = new.job
+    doubts = [
+        f"CANNOT vouch for {name}: {cause}. Its light may explain that; check the sample."
+        for name, cause in new.doubted_goldens.items()
+    ]
+    return [*_regions(job), _light_source(job), *_colour_scale(job), *doubts, *_trial(new.judge)]
 
 
 def _regions(job: Job) -> Iterator[str]:

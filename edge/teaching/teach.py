@@ -21,7 +21,8 @@ from edge.jobs.inspector import Inspector
 from edge.jobs.job import Job
 from edge.light.model import LightModel
 from edge.light.residue import DRIVERS
-from edge.teaching.goldens import Golden, check_agreement, merge_goldens
+from edge.teaching.agreement import check_agreement
+from edge.teaching.goldens import Golden, merge_goldens
 from edge.teaching.layout import Background, find_layout, flattened
 from edge.teaching.plainness import Plainness, assess_plainness, without_texture
 from edge.teaching.regions import MIN_PIXELS, NamedRegion, find_glints, find_regions
@@ -45,7 +46,15 @@ class Lesson:
     calibration: Calibration | None = None
 
 
-def teach(frames: Iterable[tuple[str, Frame]], lesson: Lesson, model: LightModel) -> Inspector:
+class NewJob(Inspector):
+    """A job that is not saved yet."""
+
+    def __init__(self, job: Job) -> None:
+        super().__init__(job)
+        self.doubted_goldens: dict[str, str] = {}
+
+
+def teach(frames: Iterable[tuple[str, Frame]], lesson: Lesson, model: LightModel) -> NewJob:
     """`frames` are the goldens with their names; only the first is kept at full size."""
     try:
         with TemporaryDirectory() as spool:
@@ -56,9 +65,7 @@ def teach(frames: Iterable[tuple[str, Frame]], lesson: Lesson, model: LightModel
         ) from error
 
 
-def _teach(
-    goldens: list[Golden], first_frame: Frame, lesson: Lesson, model: LightModel
-) -> Inspector:
+def _teach(goldens: list[Golden], first_frame: Frame, lesson: Lesson, model: LightModel) -> NewJob:
     _check_lesson(lesson, first_frame.size)
     first, limits, plainness = _from_first(goldens[0], first_frame, lesson)
     if plainness.one_colour and not (lesson.references or lesson.fixed_light):
@@ -70,9 +77,9 @@ def _teach(
     if plainness.featureless:
         golden, grain = without_texture(standard.golden, standard.product)
         standard = replace(standard, golden=golden, grain=grain * len(goldens) ** 0.5)
-    inspector = Inspector(Job(standard, limits, model, lesson.calibration))
-    check_agreement(inspector.judge, fit, goldens)
-    return inspector
+    new = NewJob(Job(standard, limits, model, lesson.calibration))
+    new.doubted_goldens = check_agreement(new.judge, fit, goldens)
+    return new
 
 
 def _reduce_all(frames: Iterable[tuple[str, Frame]], spool: Path) -> tuple[list[Golden], Frame]:

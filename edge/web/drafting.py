@@ -8,11 +8,10 @@ from edge.frames.files import read_frame
 from edge.frames.frame import Encoding, Frame, shrink
 from edge.inspection.limits import Limits
 from edge.inspection.pictures import regions_picture
-from edge.jobs.inspector import Inspector
 from edge.jobs.job import Job
 from edge.light.model import LightModel
 from edge.teaching.summary import summarise
-from edge.teaching.teach import Lesson, teach
+from edge.teaching.teach import Lesson, NewJob, teach
 from edge.web import channel as channel  # It lets a job be pickled.
 from edge.web.describe import Json, describe_verdict
 from edge.web.pictures import THUMBNAIL_SIZE, picture_url
@@ -37,11 +36,11 @@ def draft_from_goldens(
 
 
 def draft_from_limits(job: Job, limits: Limits, recent: Sequence[Sample]) -> Draft:
-    return _reviewed(Inspector(replace(job, limits=limits)), recent)
+    return _reviewed(NewJob(replace(job, limits=limits)), recent)
 
 
-def _reviewed(inspector: Inspector, recent: Sequence[Sample]) -> Draft:
-    job, judge, standard = inspector.job, inspector.judge, inspector.job.standard
+def _reviewed(new: NewJob, recent: Sequence[Sample]) -> Draft:
+    job, judge, standard = new.job, new.judge, new.job.standard
     trial = [
         {
             "part_id": sample.part_id,
@@ -53,4 +52,4 @@ def _reviewed(inspector: Inspector, recent: Sequence[Sample]) -> Draft:
         if (sample.frame_size, sample.encoding) == (standard.frame_size, standard.encoding)
     ]
     picture = picture_url(regions_picture(standard, job.limits))
-    return Draft(job, {"summary": summarise(inspector), "picture": picture, "trial": trial})
+    return Draft(job, {"summary": summarise(new), "picture": picture, "trial": trial})
