@@ -19,6 +19,7 @@ READING_NOISE = 0.002  # Of the colour.
 PRINT_VARIATION = 0.008  # Of the colour, per unit of natural-log density, between approved samples.
 SPECTRUM_NOISE = 0.01  # Like the prior's parts: lights of one tint still differ in their spectra.
 LEVEL_PRIOR = 0.1  # Of white: how far the mean of the goldens may be from the present guess.
+WITNESSES = 12  # Goldens, at most, that show the misfit, so that time grows only with their number.
 MAX_MISFIT = 4.0  # In variances. More would let two bad goldens excuse each other.
 
 
@@ -52,14 +53,17 @@ class ResidueFit:
         self._traits = Traits.of(self._anchors)
         prior = covariance(self._traits, self._traits, self._is_ink[:, None] == self._is_ink)
         self._root = np.linalg.cholesky(prior + 1e-9 * np.eye(len(prior)))
-        self._goldens = [self._equations(sighting, of_chart=False) for sighting in goldens]
+        self._goldens = goldens
         start = np.diag([1.0] * DRIVERS * len(self._anchors) + [LEVEL_PRIOR**-2] * self._count)
         self._normal, self._target = np.array([start] * 3), np.zeros((3, len(start), 1))
-        self._level_precision = LEVEL_PRIOR**-2 + sum(rows.weights for rows in self._goldens)
-        for rows in (*self._goldens, *(self._equations(each, of_chart=True) for each in charts)):
-            normal, target = rows.normal_equations()
-            self._normal += normal
-            self._target += target
+        self._level_precision = np.full((3, self._count), LEVEL_PRIOR**-2)
+        for of_chart, sightings in ((False, goldens), (True, charts)):
+            for sighting in sightings:
+                rows = self._equations(sighting, of_chart)
+                normal, target = rows.normal_equations()
+                self._normal += normal
+                self._target += target
+                self._level_precision += 0 if of_chart else rows.weights
 
     def residue(self, golden: Linear) -> Array:
         """DRIVERS x the golden's shape, as `under_light` takes it."""
@@ -97,7 +101,7 @@ class ResidueFit:
         There are two answers: what is likely, and what is certain.
         """
         others = list(self._goldens)
-        rows = others.pop(golden)
+        rows = self._equations(others.pop(golden), of_chart=False)
         normal, target = rows.normal_equations()
         inverse = np.linalg.inv(self._normal - normal)
         solution = inverse @ (self._target - target)
@@ -108,7 +112,8 @@ class ResidueFit:
         forecast, unmoved = rows.forecast(solution), solution[:, -self._count :, 0]
         likely = rows.beyond(forecast - excuse, forecast + excuse)
         # Some inks follow the light less simply than the prior has it; the others show which.
-        misfit = np.mean([each.misfit(solution) for each in others], axis=0)
+        asked = others[:: 1 + len(others) // WITNESSES]
+        misfit = np.mean([self._equations(s, of_chart=False).misfit(solution) for s in asked], 0)
         excuse *= np.sqrt(misfit.clip(1, MAX_MISFIT))
         # The forecast for a far light can overshoot, so a colour that has not moved may be right.
         low, high = np.sort([forecast, unmoved], axis=0)
