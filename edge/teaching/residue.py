@@ -19,6 +19,7 @@ READING_NOISE = 0.002  # Of the colour.
 PRINT_VARIATION = 0.008  # Of the colour, per unit of natural-log density, between approved samples.
 SPECTRUM_NOISE = 0.01  # Like the prior's parts: lights of one tint still differ in their spectra.
 LEVEL_PRIOR = 0.1  # Of white: how far the mean of the goldens may be from the present guess.
+NEAR_ZERO = 0.01  # Of white.
 WITNESSES = 12  # Goldens, at most, that show the misfit, so that time grows only with their number.
 MAX_MISFIT = 4.0  # In variances. More would let two bad goldens excuse each other.
 
@@ -115,6 +116,9 @@ class ResidueFit:
         asked = others[:: 1 + len(others) // WITNESSES]
         misfit = np.mean([self._equations(s, of_chart=False).misfit(solution) for s in asked], 0)
         excuse *= np.sqrt(misfit.clip(1, MAX_MISFIT))
+        # A channel that the others clip at 0 has shown nothing of how the light moves it.
+        unlearned = deviations * np.linalg.norm(rows.design[..., : -self._count], axis=2)
+        excuse += unlearned * (self._anchors[: self._count].T < NEAR_ZERO)
         # The forecast for a far light can overshoot, so a colour that has not moved may be right.
         low, high = np.sort([forecast, unmoved], axis=0)
         certain = rows.beyond(low - excuse, high + excuse)
